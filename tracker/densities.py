@@ -24,6 +24,9 @@ _TAIL_PERCENT = 0.2
 """The share of pixels at each end that may share the last bin, so that a few cannot stretch it."""
 FLOOR = 0.05
 """The share of a uniform density in every density, which keeps their ratios finite."""
+_LONGEST_STEP = 1 / 16
+"""Of diffusion, in squared bins. Up to ½ is stable, but short steps get the tails right."""
+_STREAMS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +65,8 @@ class FeatureImage:
             spread = tuple((deviation * bins / (high - low)).tolist())
         else:
             low, high = np.array(ranges, np.float32).T.copy()
-        cells = _quantise(values, low, (bins / (high - low)).astype(np.float32), bins)
+        cells, scale = np.zeros(values.shape[:2], np.uint16), bins / (high - low)
+        _quantise(values.reshape(-1, channels), low, scale.astype(np.float32), bins, cells.ravel())
         return cls(values, cells, (bins,) * channels, spread)
 
     @property
@@ -71,17 +75,29 @@ class FeatureImage:
 
     def count(self, mask: Mask) -> Floats:
         """The flat histogram of the pixels in a mask."""
-        return _count(self.cells.ravel(), mask.ravel(), self.size)
+        return self.count_sides(mask, mask)[0]  # type: ignore[no-any-return]
 
-    def bandwidths(self, samples: float) -> tuple[float, ...]:
+    def count_sides(self, inside: Mask, outside: Mask) -> Floats:
+        """(2, cells): the histograms of one mask, and of the rest of another."""
+        counts = np.zeros((3, self.size), np.int32)
+        _count(self.cells.ravel(), inside.ravel(), outside.ravel(), counts)
+        return counts[:2].astype(np.float32)
+
+    def bandwidths(self, samples: float) -> Array:
         """The kernel's σ along each channel, in bins, for a density of so many pixels (eq. 25)."""
         spread = self.spread or [n / _SPREADS_IN_RANGE for n in self.bins]
         factor = 1.06 * max(samples, 1) ** -0.2
-        return tuple([round(factor * deviation, 2) for deviation in spread])  # so kernels recur
+        return np.array([factor * deviation for deviation in spread])
 
     def look_up(self, table: Array, pixels: Array) -> Floats:
         """A flat table's entries for the cells of some pixels."""
-        return _look_up(table.astype(np.float32, copy=False), self.cells.ravel(), pixels)
+        found = np.empty(len(pixels), np.float32)
+        _look_up(table.astype(np.float32, copy=False), self.cells.ravel(), pixels, found)
+        return found
+
+    def paint(self, table: Array) -> Floats:
+        """(height, width): a flat table's entry for every pixel's cell."""
+        return self.look_up(table, np.arange(self.cells.size)).reshape(self.cells.shape)
 
 
 class Density(NamedTuple):
@@ -92,14 +108,13 @@ class Density(NamedTuple):
     area: float
     """How many pixels it was estimated from."""
     bins: tuple[int, ...]
-    bandwidths: tuple[float, ...]
+    bandwidths: Array
 
     @classmethod
     def estimate(cls, feature: FeatureImage, counts: Array) -> "Density":
-        area = max(float(counts.sum()), 1.0)
+        area = max(_total(counts), 1.0)
         bandwidths = feature.bandwidths(area)
-        mass = diffuse(counts, feature.bins, bandwidths) * ((1 - FLOOR) / area)
-        mass += FLOOR / counts.size
+        mass = diffuse(counts, feature.bins, bandwidths, (1 - FLOOR) / area, FLOOR / counts.size)
         return cls(mass, area, feature.bins, bandwidths)
 
     def pull(self, slope: Array) -> Array:
@@ -107,54 +122,86 @@ class Density(NamedTuple):
 
         `slope` is the energy's derivative by `mass`.
         """
-        mean = slope.dot(self.mass) - FLOOR * slope.sum() / slope.size
-        pulled: Array = (1 - FLOOR) * diffuse(slope, self.bins, self.bandwidths) - mean
-        return pulled
+        mean = float(slope.dot(self.mass)) - FLOOR * _total(slope) / slope.size
+        return diffuse(slope, self.bins, self.bandwidths, 1 - FLOOR, -mean)
 
 
-def diffuse(table: Array, bins: Sequence[int], bandwidths: Sequence[float]) -> Array:
-    """A flat histogram convolved with a Gaussian, by diffusing it for τ = σ²/2 (eqs. 30-31)."""
-    for length, bandwidth in zip(bins, bandwidths, strict=True):
-        # Each product also moves its axis to the end, so the last one restores the order.
-        table = np.dot(table.reshape(length, -1).T, _heat_kernel(length, bandwidth))
-    return table.ravel()
+def diffuse(
+    table: Array, bins: tuple[int, ...], bandwidths: Array, scale: float = 1.0, offset: float = 0.0
+) -> Array:
+    """A flat histogram convolved with a Gaussian, by diffusing it for τ = σ²/2 (eqs. 30-31).
 
-
-@lru_cache(maxsize=512)
-def _heat_kernel(length: int, bandwidth: float) -> Floats:
-    """The exact solution of eq. 30 on a row of bins whose ends let no mass out."""
-    frequencies = np.arange(length) * np.pi / length
-    modes = np.cos(np.outer(np.arange(length) + 0.5, frequencies))
-    modes /= np.linalg.norm(modes, axis=0)
-    matrix = (modes * np.exp(bandwidth**2 * (np.cos(frequencies) - 1))) @ modes.T
-    # Rounding noise in the tails would multiply into denormal numbers, which are slow.
-    return np.where(matrix > 1e-8, matrix, 0).astype(np.float32)
+    Its values are first multiplied by `scale`, and then raised by `offset`.
+    """
+    diffused, flux = np.empty(table.size, table.dtype), np.empty(table.size, table.dtype)
+    _diffuse(table, scale, offset, *_neighbourhood(bins), bandwidths, flux, diffused)
+    return diffused
 
 
 @kernel
-def _quantise(values: Floats, low: Floats, scale: Floats, bins: int) -> Array:
-    height, width, channels = values.shape
-    cells = np.zeros(height * width, np.uint16)
-    flat = values.reshape(-1, channels)
-    for channel in range(channels):
+def _total(table: Array) -> float:
+    """NumPy takes ten times as long over so few numbers."""
+    total = 0.0
+    for i in range(table.size):
+        total += table[i]
+    return total
+
+
+@lru_cache(maxsize=32)
+def _neighbourhood(bins: tuple[int, ...]) -> tuple[Array, Floats]:
+    """For each axis, how far on a cell's next neighbour lies, and which cells have one."""
+    strides = np.array([math.prod(bins[axis + 1 :]) for axis in range(len(bins))])
+    has_next = np.indices(bins).reshape(len(bins), -1) < np.array(bins)[:, None] - 1
+    return strides, has_next.astype(np.float32)
+
+
+@kernel
+def _diffuse(
+    source: Array,
+    scale: float,
+    offset: float,
+    strides: Array,
+    has_next: Floats,
+    bandwidths: Array,
+    flux: Array,
+    table: Array,
+) -> None:
+    for i in range(table.size):
+        table[i] = source[i] * scale + offset
+    for axis in range(len(strides)):
+        time = bandwidths[axis] * bandwidths[axis] / 2
+        steps = np.intp(time / _LONGEST_STEP) + 1
+        rate, is_open, onward = np.float32(time / steps), has_next[axis], table[strides[axis] :]
+        for _ in range(steps):
+            for i in range(onward.size):
+                flux[i] = rate * is_open[i] * (onward[i] - table[i])
+            for i in range(onward.size):
+                table[i] += flux[i]
+            for i in range(onward.size):
+                onward[i] -= flux[i]
+
+
+@kernel
+def _quantise(values: Floats, low: Floats, scale: Floats, bins: int, cells: Array) -> None:
+    for channel in range(values.shape[1]):
         for i in range(cells.size):
-            position = (flat[i, channel] - low[channel]) * scale[channel]
-            cells[i] = cells[i] * bins + min(max(int(position), 0), bins - 1)
-    return cells.reshape(height, width)
+            position = (values[i, channel] - low[channel]) * scale[channel]
+            cells[i] = cells[i] * bins + min(max(np.intp(position), 0), bins - 1)
 
 
 @kernel
-def _count(cells: Array, mask: Mask, size: int) -> Floats:
-    counts = np.zeros(size, np.int32)
-    for i in range(cells.size):
-        if mask[i]:
-            counts[cells[i]] += 1
-    return counts.astype(np.float32)
+def _count(cells: Array, inside: Mask, outside: Mask, counts: Array) -> None:
+    """Neighbours share a cell and would wait for each other, so far pixels take turns."""
+    part = (cells.size + _STREAMS - 1) // _STREAMS
+    for first in range(part):
+        for stream in range(_STREAMS):
+            i = np.uintp(first + stream * part)
+            if i < np.uintp(cells.size):
+                side = (1 - np.intp(inside[i])) * (2 - np.intp(outside[i]))
+                counts[np.uintp(side), cells[i]] += 1
 
 
 @kernel
-def _look_up(table: Floats, cells: Array, pixels: Array) -> Floats:
-    found = np.empty(pixels.size, np.float32)
+def _look_up(table: Floats, cells: Array, pixels: Array, found: Floats) -> None:
     for i in range(pixels.size):
         found[i] = table[cells[np.uintp(pixels[i])]]
-    return found

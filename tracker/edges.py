@@ -3,7 +3,8 @@
 import numpy as np
 
 from tracker.arrays import Floats, Mask
-from tracker.compiled import kernel
+from tracker.compiled import inlined, kernel
+from tracker.pixelwise import Real, pixelwise
 
 f32 = np.float32
 LINKS = ((0, 1), (1, 0), (1, 1), (1, -1))
@@ -11,12 +12,16 @@ LINKS = ((0, 1), (1, 0), (1, 1), (1, -1))
 _FAR = f32(1e9)
 
 
-@kernel
 def contrasts(picture: Floats) -> Floats:
     """(4, height, width): the change of colour a pixel along each of `LINKS`; 0 past the border."""
-    height, width, channels = picture.shape
-    flat = picture.reshape(-1)
-    changes = np.zeros((4, height, width), f32)
+    changes = np.zeros((4, *picture.shape[:2]), f32)
+    _contrasts(picture.ravel(), picture.shape[2], changes)
+    return changes
+
+
+@kernel
+def _contrasts(flat: Floats, channels: int, changes: Floats) -> None:
+    _, height, width = changes.shape
     for link, (dy, dx) in enumerate(LINKS):
         there = flat[(dy * width + dx) * channels :]
         for y in range(height - dy):
@@ -26,24 +31,29 @@ def contrasts(picture: Floats) -> Floats:
                     i = np.uintp((y * width + x) * channels + channel)
                     total += (flat[i] - there[i]) ** 2
                 changes[link, y, x] = np.sqrt(total / f32(dy * dy + dx * dx))
-    return changes
 
 
-@kernel
 def edge_weights(contrast: Floats, typical: float, floor: float) -> Floats:
     """g: near 1 where the picture is flat, and falling to `floor` on contrasts above `typical`."""
-    weights = contrast.flatten()
-    for i in range(weights.size):
-        flatness = f32(1) / (f32(1) + (weights[i] / f32(typical)) ** 2)
-        weights[i] = f32(floor) + flatness * np.sqrt(flatness)
-    return weights.reshape(contrast.shape)
+    return _weight(contrast.ravel(), float(typical), floor).reshape(contrast.shape)
+
+
+@pixelwise(f32)
+def _weight(contrast: Real, typical: Real, floor: Real) -> Real:
+    flatness = f32(1) / (f32(1) + (contrast / typical) ** 2)
+    return floor + flatness * np.sqrt(flatness)
+
+
+def geodesic_distance(seeds: Mask, tolls: Floats) -> Floats:
+    """The least sum of the links' tolls on a way from the seeds, by two scans in each direction."""
+    distance = np.where(seeds, f32(0), _FAR)
+    _scan(tolls, distance)
+    return distance
 
 
 @kernel
-def geodesic_distance(seeds: Mask, tolls: Floats) -> Floats:
-    """The least sum of the links' tolls on a way from the seeds, by two scans in each direction."""
-    height, width = seeds.shape
-    distance = np.where(seeds, f32(0), _FAR)
+def _scan(tolls: Floats, distance: Floats) -> None:
+    height, width = distance.shape
     for _ in range(2):
         for y in range(height):
             row = distance[y]
@@ -63,10 +73,9 @@ def geodesic_distance(seeds: Mask, tolls: Floats) -> Floats:
             across = tolls[0, y]
             for x in range(width - 2, -1, -1):
                 row[x] = min(row[x], row[x + 1] + across[x])
-    return distance
 
 
-@kernel
+@inlined
 def _relax(targets: Floats, sources: Floats, tolls: Floats) -> None:
     for i in range(targets.size):
         targets[i] = min(targets[i], sources[i] + tolls[i])

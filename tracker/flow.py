@@ -12,6 +12,7 @@ from tracker.picture import checked_image
 
 _COARSEST_SIDE = 12
 """The pyramid stops before its shorter side falls below this many pixels."""
+_STANDSTILL = np.eye(2, 3, dtype=np.float32)
 
 
 def optical_flow(
@@ -26,9 +27,17 @@ def optical_flow(
     first, second = checked_image(first), checked_image(second)
     if first.shape[:2] != second.shape[:2]:
         raise TrackerError("Optical flow needs two pictures of the same size.")
-    levels = _pyramid(*_gray_levels(first, second))
+    first, second = _gray_levels(first, second)
+    return gray_flow(first, second, finest, guesses)
+
+
+def gray_flow(
+    first: Array, second: Array, finest: int = 0, guesses: Sequence[Array] = ()
+) -> Floats:
+    """`optical_flow` between two (height, width) pictures of gray levels from 0 to 255."""
+    levels = _pyramid(first, second)
     finest = min(finest, len(levels) - 1)
-    changes = (np.reshape(guesses, (-1, 2, 3)) - np.eye(2, 3)).astype(np.float32)
+    changes = np.array(guesses, np.float32).reshape(-1, 2, 3) - _STANDSTILL
     changes[..., 2] /= 2 ** len(levels)
     motion = np.zeros((1, 1, 2), np.float32)
     for level in reversed(range(finest, len(levels))):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tracker.arrays import Floats
-from tracker.compiled import kernel
+from tracker.compiled import inlined, kernel
 from tracker.lanes import WIDTH, load, splat, store, total
 
 PATCH = WIDTH
@@ -41,7 +41,7 @@ class Pair(NamedTuple):
     second: Floats
 
 
-@kernel
+@inlined
 def _corner(picture: Floats, row: int, column: int) -> tuple[int, int]:
     """Where a patch of the grid starts. The last ones are moved back into the picture."""
     height, width = picture.shape
@@ -50,16 +50,16 @@ def _corner(picture: Floats, row: int, column: int) -> tuple[int, int]:
     return x + BORDER, y + BORDER
 
 
-@kernel
+@inlined
 def _landing(picture: Floats, x: Any, y: Any) -> tuple[int, Any, Any]:
     """The flat index and the bilinear fractions of a patch at a real position."""
     height, width = picture.shape
     x = min(max(f32(x), f32(0)), f32(width - PATCH - 1))
     y = min(max(f32(y), f32(0)), f32(height - PATCH - 1))
-    return int(y) * width + int(x), x - f32(int(x)), y - f32(int(y))
+    return np.intp(y) * width + np.intp(x), x - f32(np.intp(x)), y - f32(np.intp(y))
 
 
-@kernel
+@inlined
 def _leaves(picture: Floats, x: Any, y: Any) -> Any:
     """Whether a patch at a real position sticks far enough out of the picture to mislead."""
     height, width = picture.shape
@@ -67,13 +67,13 @@ def _leaves(picture: Floats, x: Any, y: Any) -> Any:
     return overhang > 2
 
 
-@kernel
+@inlined
 def _row_between(picture: Floats, index: int, fraction: Any) -> Any:
     left = load(picture, index)
     return left + (load(picture, index + 1) - left) * fraction
 
 
-@kernel
+@inlined
 def _mismatch(pair: Pair, x: int, y: int, u: Any, v: Any) -> Any:
     """The sum of squared differences between a patch and where (u, v) takes it."""
     width = pair.first.shape[1]
@@ -87,7 +87,7 @@ def _mismatch(pair: Pair, x: int, y: int, u: Any, v: Any) -> Any:
     return total(squares) - _MEAN_REMOVED * total(sums) ** 2
 
 
-@kernel
+@inlined
 def _gradient(picture: Floats, index: int) -> tuple[Any, Any]:
     width = picture.shape[1]
     along_x = (load(picture, index + 1) - load(picture, index - 1)) * 0.5
@@ -95,7 +95,7 @@ def _gradient(picture: Floats, index: int) -> tuple[Any, Any]:
     return along_x, along_y
 
 
-@kernel
+@inlined
 def _least_squares(pair: Pair, x: int, y: int, u: Any, v: Any) -> tuple[Any, Any]:
     """Refine (u, v) by steps of −(⟨T⟩ + εI)⁻¹⟨G⟩, warping the second picture before each."""
     width = pair.first.shape[1]
@@ -128,7 +128,6 @@ def _least_squares(pair: Pair, x: int, y: int, u: Any, v: Any) -> tuple[Any, Any
     return u, v
 
 
-@kernel
 def solve_patches(pair: Pair, coarser: Floats, guesses: Floats, sweeps: int) -> Floats:
     """Each patch's motion, (rows, columns, 2), given that of the level above, at half the size.
 
@@ -136,9 +135,18 @@ def solve_patches(pair: Pair, coarser: Floats, guesses: Floats, sweeps: int) -> 
     directions, and a patch also tries the motions of the two neighbours before it, so that a good
     match spreads over its whole surface.
     """
-    motion = _doubled(coarser, pair.first)
+    grid = (
+        max(side - 2 * BORDER - PATCH + STRIDE - 1, 0) // STRIDE + 1 for side in pair.first.shape
+    )
+    motion, starts = np.empty((*grid, 2), f32), np.empty((3 + len(guesses), 2), f32)
+    _double(coarser, motion)
+    _sweep(pair, guesses, sweeps, starts, motion)
+    return motion
+
+
+@kernel
+def _sweep(pair: Pair, guesses: Floats, sweeps: int, starts: Floats, motion: Floats) -> None:
     rows, columns, _ = motion.shape
-    starts = np.empty((3 + len(guesses), 2), f32)
     for sweep in range(sweeps):
         step = -1 if sweep % 2 else 1
         for i in range(rows):
@@ -158,25 +166,21 @@ def solve_patches(pair: Pair, coarser: Floats, guesses: Floats, sweeps: int) -> 
                         starts[3 + g, k] = change + guesses[g, k, 2]
                 u, v = _solve_patch(pair, x, y, starts, 3 if sweep else len(starts))
                 motion[row, column, 0], motion[row, column, 1] = u, v
-    return motion
 
 
 @kernel
-def _doubled(coarser: Floats, picture: Floats) -> Floats:
+def _double(coarser: Floats, motion: Floats) -> None:
     """The level above's motions on this level's grid: unmixed, so that borders stay sharp."""
-    rows = max(picture.shape[0] - 2 * BORDER - PATCH + STRIDE - 1, 0) // STRIDE + 1
-    columns = max(picture.shape[1] - 2 * BORDER - PATCH + STRIDE - 1, 0) // STRIDE + 1
-    motion = np.empty((rows, columns, 2), f32)
+    rows, columns, _ = motion.shape
     for row in range(rows):
         above = min(max(row - 1, 0) // 2, coarser.shape[0] - 1)
         for column in range(columns):
             left = min(max(column - 1, 0) // 2, coarser.shape[1] - 1)
             for k in range(2):
                 motion[row, column, k] = 2 * coarser[above, left, k]
-    return motion
 
 
-@kernel
+@inlined
 def _solve_patch(pair: Pair, x: int, y: int, starts: Floats, count: int) -> tuple[Any, Any]:
     """Refine the best of some starts, of which the first two are the neighbours' motions."""
     best_u, best_v, least = starts[2, 0], starts[2, 1], f32(np.inf)
@@ -197,7 +201,7 @@ def _solve_patch(pair: Pair, x: int, y: int, starts: Floats, count: int) -> tupl
     return (u, v) if abs(u - best_u) + abs(v - best_v) < STRIDE else (best_u, best_v)
 
 
-@kernel
+@inlined
 def _denoised(motion: Floats, row: int, column: int) -> tuple[Any, Any]:
     """A patch's motion, averaged with those of its neighbours that nearly agree."""
     own_u, own_v = motion[row, column, 0], motion[row, column, 1]
@@ -210,11 +214,17 @@ def _denoised(motion: Floats, row: int, column: int) -> tuple[Any, Any]:
     return sum_u / count, sum_v / count
 
 
-@kernel
 def spread_to_pixels(pair: Pair, motion: Floats) -> Floats:
     """(height, width, 2): each pixel's mean of its patches' motions, by how well each fits it."""
     height, width = pair.first.shape
-    sums = np.zeros((3, height, width), f32)
+    flow = np.empty((height - 2 * BORDER, width - 2 * BORDER, 2), f32)
+    _spread(pair, motion, np.zeros((3, height, width), f32), flow.reshape(len(flow), -1))
+    return flow
+
+
+@kernel
+def _spread(pair: Pair, motion: Floats, sums: Floats, flow: Floats) -> None:
+    height, width = pair.first.shape
     plane = height * width
     for row in range(motion.shape[0]):
         for column in range(motion.shape[1]):
@@ -231,11 +241,9 @@ def spread_to_pixels(pair: Pair, motion: Floats) -> Floats:
                 store(sums, index + plane, load(sums, index + plane) + weight * v)
                 store(sums, index + 2 * plane, load(sums, index + 2 * plane) + weight)
 
-    flow = np.empty((height - 2 * BORDER, width - 2 * BORDER, 2), f32)
-    for y in range(flow.shape[0]):
+    for y in range(len(flow)):
         us, vs, weights = sums[0, y + BORDER], sums[1, y + BORDER], sums[2, y + BORDER]
-        pairs = flow[y].reshape(-1)
-        for x in range(flow.shape[1]):
+        pairs = flow[y]
+        for x in range(width - 2 * BORDER):
             share = f32(1) / weights[x + BORDER]
             pairs[2 * x], pairs[2 * x + 1] = us[x + BORDER] * share, vs[x + BORDER] * share
-    return flow

@@ -46,7 +46,7 @@ class Region:
     @cached_property
     def counts(self) -> list[Counts]:
         """This picture's own counts, for each feature."""
-        return [Counts(f.count(self.inside), f.count(self.outside)) for f in self.features]
+        return [Counts(*f.count_sides(self.inside, self.outside)) for f in self.features]
 
     @cached_property
     def densities(self) -> list[tuple[Density, Density]]:

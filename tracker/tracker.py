@@ -9,7 +9,7 @@ import numpy as np
 
 from tracker.arrays import Array, Image
 from tracker.errors import TrackerError
-from tracker.following.frame import Frame, tonal_range
+from tracker.following.frame import Frame, eight_bits, tonal_range
 from tracker.following.recipe import Recipe
 from tracker.following.shots import FIRST_UNREST, find_cut
 from tracker.following.step import follow
@@ -69,7 +69,7 @@ class Tracker:
         index, unrest, tones = self._clock.index, self._clock.unrest, self._clock.tones
         checked = checked_image(image)
         tones = tones if self._targets else tonal_range(checked)
-        frame = Frame.of(checked, tones, color=self._recipe.color)
+        frame = Frame.of(eight_bits(checked, tones), color=self._recipe.color)
         self._check(frame, prompts := {} if prompts is None else prompts)
 
         targets: dict[int, Target] = {}

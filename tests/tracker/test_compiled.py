@@ -8,7 +8,7 @@ from tracker import optical_flow
 from tracker.following.motion import Flow
 picture = cv2.GaussianBlur(np.random.default_rng(0).random((90, 120), np.float32), (0, 0), 2)
 flow = optical_flow(picture, cv2.resize(picture, (123, 92))[:90, :120])
-print(zlib.crc32(flow), zlib.crc32(Flow(flow).fit(np.ones_like(picture), 0.5)))
+print(zlib.crc32(flow), zlib.crc32(Flow(flow).fit(np.ones(picture.shape, bool), 0.5)))
 """
 
 

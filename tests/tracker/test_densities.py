@@ -26,15 +26,15 @@ def test_density_is_the_gaussian_kernel_estimate_with_the_bandwidth_rule():
 
 def test_diffusing_twice_adds_the_variances_and_keeps_the_mass():
     counts = np.random.default_rng(0).poisson(2, 20 * 12).astype(np.float32)
-    twice = diffuse(diffuse(counts, (20, 12), (3, 0.6)), (20, 12), (4, 0.8))
-    assert twice == pytest.approx(diffuse(counts, (20, 12), (5, 1)), abs=1e-4)
+    twice = diffuse(diffuse(counts, (20, 12), np.array([3, 0.6])), (20, 12), np.array([4, 0.8]))
+    assert twice == pytest.approx(diffuse(counts, (20, 12), np.array([5.0, 1])), abs=2e-3)
     assert twice.sum() == pytest.approx(counts.sum())
 
 
 def test_each_channel_has_its_own_bandwidth():
     spike = np.zeros((41, 31), np.float32)
     spike[20, 15] = 1
-    spread = diffuse(spike.ravel(), spike.shape, (3, 1)).reshape(spike.shape)
+    spread = diffuse(spike.ravel(), spike.shape, np.array([3.0, 1])).reshape(spike.shape)
     assert spread.sum(axis=1) @ (np.arange(41) - 20) ** 2 == pytest.approx(9, rel=1e-3)
     assert spread.sum(axis=0) @ (np.arange(31) - 15) ** 2 == pytest.approx(1, rel=1e-3)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
-from tracker.finding.moments import exposed_like, overlap
+from tracker.finding.moments import colors_in, exposed_like, overlap
 from tracker.flow import optical_flow
 from tracker.following.motion import Flow
 from tracker.following.smoothing import smooth_within_edges
@@ -46,7 +46,7 @@ def agreement(
                     support += fit / len(witnesses)
                     votes[i] += trust * carried
                     voters[i] += trust
-    colors = cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb)
+    colors = colors_in(picture)
     levels = [
         smooth_within_edges(yes / everyone - f32(_MAJORITY), colors, _REACH, _CONTRAST)
         for yes, everyone in zip(votes, voters, strict=True)

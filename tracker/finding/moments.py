@@ -9,7 +9,8 @@ import numpy as np
 
 from tracker.arrays import Array, Floats, Image, Mask, Shape
 from tracker.flow import optical_flow
-from tracker.following.frame import Frame, tonal_range
+from tracker.following.colors import colors_of
+from tracker.following.frame import eight_bits, tonal_range
 from tracker.following.motion import Flow
 from tracker.following.window import inverse, warp
 from tracker.picture import checked_image
@@ -103,7 +104,13 @@ def shrink(image: Image, pixels: int) -> Array:
     scale = (pixels / (height * width)) ** 0.5
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     small = checked_image(resized(image, size[::-1]))
-    return Frame.of(small, tonal_range(small), color=True).picture
+    levels = eight_bits(small, tonal_range(small))
+    return np.ascontiguousarray(np.broadcast_to(levels, (*levels.shape[:2], 3)))
+
+
+def colors_in(picture: Array) -> Array:
+    """The luma and chroma of a picture from `shrink`."""
+    return colors_of(cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA), 1.0)
 
 
 def resized(image: Array, shape: Shape) -> Array:
@@ -132,4 +139,4 @@ def overlap(first: Mask, second: Mask) -> float:
 
 
 def _camera(flow: Flow) -> Array:
-    return flow.fit(np.ones(flow.vectors.shape[:2], f32), _CAMERA_TOLERANCE)
+    return flow.fit(np.ones(flow.vectors.shape[:2], bool), _CAMERA_TOLERANCE)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
 from tracker.compiled import kernel
-from tracker.finding.moments import exposed_like, length, positions, resized
+from tracker.finding.moments import colors_in, exposed_like, length, positions, resized
 from tracker.flow import optical_flow
 from tracker.following.motion import Flow
 from tracker.following.smoothing import smooth_within_edges
@@ -71,7 +71,7 @@ class Burst:
     @cached_property
     def color_cells(self) -> Array:
         """(frames, height, width)."""
-        colors = np.array([still.colors for still in self.stills], np.int16)
+        colors = np.array([still.colors[..., :3] for still in self.stills], np.int16)
         bins = ((colors - _COLOR_ORIGIN) // _COLOR_CELL).transpose(3, 0, 1, 2)
         return np.asarray(np.ravel_multi_index(tuple(bins), _COLOR_BINS, mode="clip"))
 
@@ -96,16 +96,16 @@ class Burst:
 def _still(picture: Array, following: Array, previous: Array) -> Still:
     """Each cue is the lesser of two, since what is covered or uncovered shows one way only."""
     shape = (picture.shape[0] + 1) // 2, (picture.shape[1] + 1) // 2
-    colors = cv2.cvtColor(resized(picture, shape), cv2.COLOR_BGR2YCrCb)
+    colors = colors_in(resized(picture, shape))
     flows, cues = [], []
     for other in (exposed_like(picture, following), exposed_like(picture, previous)):
         flow = Flow(resized(optical_flow(picture, other), shape) * f32(0.5))
         camera = Flow(_camera_flow(flow.vectors))
         own = cv2.medianBlur(flow.vectors - camera.vectors, 3)
-        theirs = cv2.cvtColor(resized(other, shape), cv2.COLOR_BGR2YCrCb)
+        theirs = colors_in(resized(other, shape))
         by_camera, by_flow = (
             cv2.transform(
-                cv2.absdiff(colors, each.carry(theirs, cv2.BORDER_REPLICATE)), np.ones((1, 3))
+                cv2.absdiff(colors, each.carry(theirs, cv2.BORDER_REPLICATE)), np.ones((1, 4))
             )
             + f32(_NOISE)
             for each in (camera, flow)
@@ -113,7 +113,7 @@ def _still(picture: Array, following: Array, previous: Array) -> Still:
         flows.append(flow)
         cues.append([length(own), _barrier(own), by_camera / (by_camera + by_flow)])
     speed, enclosed, proof = np.min(cues, axis=0)
-    distinct = _barrier(cv2.medianBlur(colors, 3) * np.array([1, 2, 2], f32))
+    distinct = _barrier(cv2.medianBlur(colors, 3)[..., :3] * np.array([1, 2, 2], f32))
     proof = smooth_within_edges(proof, colors, 4.0, _CONTRAST)
     return Still(colors, flows[0], flows[1], speed, enclosed, distinct, proof)
 
@@ -158,13 +158,18 @@ def _stretched(values: Floats) -> Floats:
     return np.asarray(np.clip((values - low) * (1.5 / (high - low + 1e-3)), 0, 1), f32)
 
 
-@kernel
 def _barrier(image: Array) -> Floats:
     """The minimum barrier distance: the least range of values on a way to the picture's edge."""
-    height, width, depth = image.shape
-    lowest, highest = image.copy(), image.copy()
-    squares = np.zeros((height, width), f32)
+    squares = np.zeros(image.shape[:2], f32)
     squares[1:-1, 1:-1] = np.inf
+    _lower_barriers(image, image.copy(), image.copy(), squares)
+    return np.sqrt(squares)
+
+
+@kernel
+def _lower_barriers(image: Array, lowest: Array, highest: Array, squares: Floats) -> None:
+    """Scan to and fro, keeping each pixel's best way so far and the extremes along it."""
+    height, width, depth = image.shape
     for step in (1, -1, 1, -1):
         for row in range(1, height - 1):
             for column in range(1, width - 1):
@@ -179,4 +184,3 @@ def _barrier(image: Array) -> Floats:
                         for k in range(depth):
                             highest[y, x, k] = max(highest[v, u, k], image[y, x, k])
                             lowest[y, x, k] = min(lowest[v, u, k], image[y, x, k])
-    return np.sqrt(squares)

@@ -121,47 +121,48 @@ def _weakest_for_both(ends: Array, strengths: Array, count: int) -> Mask:
     return np.asarray((weakest[ends] == ranks).all(axis=0))
 
 
-@kernel
 def _cluster(features: Floats, side: int, stiffness: float) -> Array:
     """k-means from a grid, in which a pixel chooses among the nine nearest cells' centres."""
     height, width, depth = features.shape
     rows, columns = max(height // side, 1), max(width // side, 1)
-    labels = np.empty((height, width), np.int64)
-    for y in range(height):
-        for x in range(width):
-            labels[y, x] = y * rows // height * columns + x * columns // width
+    labels: Array = np.add.outer(
+        np.arange(height) * rows // height * columns, np.arange(width) * columns // width
+    )
     for _ in range(_ROUNDS):
-        centres = _centres(features, labels, rows * columns)
-        for y in range(height):
-            row = y * rows // height
-            for x in range(width):
-                column, least = x * columns // width, f32(np.inf)
-                for i in range(max(row - 1, 0), min(row + 2, rows)):
-                    for j in range(max(column - 1, 0), min(column + 2, columns)):
-                        cell = i * columns + j
-                        dy, dx = centres[cell, depth] - f32(y), centres[cell, depth + 1] - f32(x)
-                        distance = f32(stiffness) * (dy * dy + dx * dx)
-                        for k in range(depth):
-                            distance += (centres[cell, k] - features[y, x, k]) ** 2
-                        if distance < least:
-                            least, labels[y, x] = distance, cell
+        sums = np.zeros((rows * columns, depth + 3), f32)
+        _sum_clusters(features, labels, sums)
+        centres: Array = sums[:, :-1] / np.maximum(sums[:, -1:], 1)
+        _assign(features, centres.reshape(rows, columns, -1), f32(stiffness), labels)
     return labels
 
 
 @kernel
-def _centres(features: Floats, labels: Array, count: int) -> Floats:
-    """Rows of each cluster's mean features, y and x, and its size."""
+def _sum_clusters(features: Floats, labels: Array, sums: Floats) -> None:
+    """Rows of each cluster's features, y and x, and its size."""
     height, width, depth = features.shape
-    centres = np.zeros((count, depth + 3), f32)
     for y in range(height):
         for x in range(width):
-            cell = labels[y, x]
+            cluster = sums[labels[y, x]]
             for k in range(depth):
-                centres[cell, k] += features[y, x, k]
-            centres[cell, depth] += y
-            centres[cell, depth + 1] += x
-            centres[cell, depth + 2] += 1
-    for cell in range(count):
-        for k in range(depth + 2):
-            centres[cell, k] /= max(centres[cell, depth + 2], f32(1))
-    return centres
+                cluster[k] += features[y, x, k]
+            cluster[depth] += y
+            cluster[depth + 1] += x
+            cluster[depth + 2] += 1
+
+
+@kernel
+def _assign(features: Floats, centres: Floats, stiffness: f32, labels: Array) -> None:
+    (height, width, depth), (rows, columns, _) = features.shape, centres.shape
+    for y in range(height):
+        row = y * rows // height
+        for x in range(width):
+            column, least = x * columns // width, f32(np.inf)
+            for i in range(max(row - 1, 0), min(row + 2, rows)):
+                for j in range(max(column - 1, 0), min(column + 2, columns)):
+                    centre = centres[np.uintp(i), np.uintp(j)]
+                    dy, dx = centre[depth] - f32(y), centre[depth + 1] - f32(x)
+                    distance = stiffness * (dy * dy + dx * dx)
+                    for k in range(depth):
+                        distance += (centre[k] - features[y, x, k]) ** 2
+                    if distance < least:
+                        least, labels[y, x] = distance, i * columns + j

@@ -10,7 +10,9 @@ import numpy as np
 from tracker.arrays import Array, Floats, Mask
 from tracker.compiled import kernel
 from tracker.densities import Density, FeatureImage
+from tracker.elementary import clipped
 from tracker.forces.bhattacharyya import Bhattacharyya, coefficient
+from tracker.pixelwise import CHANNELS
 from tracker.region import Counts, Region
 
 f32 = np.float32
@@ -30,25 +32,27 @@ _NOMINAL_AREA = 4000.0
 
 
 def palette_for(colors: Array, inside: Mask) -> Array:
-    """(1, 256, 3): each level's bin. Bins are narrow where the keyframe has many pixels."""
+    """(3, 256): each level's bin. Bins are narrow where the keyframe has many pixels."""
     bins = []
-    for channel, blur in zip(cv2.split(colors), _PALETTE_BLURS, strict=True):
+    for channel, blur in zip(cv2.split(colors)[:3], _PALETTE_BLURS, strict=True):
         own, every = (np.bincount(v, minlength=256) for v in (channel[inside], channel.ravel()))
         share = own / max(own.sum(), 1) + every / every.sum()
         widths = np.sqrt(cv2.GaussianBlur(share[None], (0, 0), blur)[0]) + 0.005
         bins.append(np.minimum(np.cumsum(widths) / widths.sum() * _FINE, _FINE - 1))
-    return np.dstack(bins).astype(np.uint8)
+    return np.array(bins).astype(np.uint8)
 
 
 def appearance_features(colors: Array, palette: Array, inside: Mask) -> list[FeatureImage]:
     """Colour alone, colour with texture, and colour with place in the object."""
     luma = cv2.extractChannel(colors, 0)
     detail = cv2.convertScaleAbs(cv2.absdiff(luma, cv2.blur(luma, (3, 3))), alpha=8)
-    roughness = cv2.LUT(cv2.blur(detail, (5, 5)), _ROUGHNESS)
-    rows, columns = _places(inside)
-    cells = _cells(cv2.LUT(colors, palette), roughness, rows, columns)
+    rows, columns = (np.zeros(side, np.int32) for side in inside.shape)
+    _places(inside, rows, columns)
+    cells = np.empty((3, *inside.shape), np.uint16)
+    _cells(colors.reshape(len(colors), -1), palette, cv2.blur(detail, (5, 5)), rows, columns, cells)
+    values = cv2.cvtColor(colors, cv2.COLOR_BGRA2BGR).astype(f32)
     return [
-        FeatureImage(colors.astype(f32), cells[0], _COLOR_BINS, (_SPREAD,) * 3),
+        FeatureImage(values, cells[0], _COLOR_BINS, (_SPREAD,) * 3),
         FeatureImage(None, cells[1], _TEXTURE_BINS, (_SPREAD,) * 4),
         FeatureImage(None, cells[2], _PLACE_BINS, (_SPREAD,) * 5),
     ]
@@ -59,53 +63,47 @@ def color_feature(colors: Array, palette: Array) -> FeatureImage:
 
 
 @kernel
-def _places(inside: Mask) -> tuple[Array, Array]:
-    """The bin of each row and each column, one a standard deviation of the object's own."""
-    by_row, by_column = np.zeros(inside.shape[0], np.int32), np.zeros(inside.shape[1], np.int32)
-    for y in range(inside.shape[0]):
+def _places(inside: Mask, rows: Array, columns: Array) -> None:
+    """Write the bin of each row and each column, one a standard deviation of the object's own."""
+    for y in range(rows.size):
         row, count = inside[y], 0
         for x in range(row.size):
-            by_column[x] += row[x]
+            columns[x] += row[x]
             count += row[x]
-        by_row[y] = count
-    return _standardised(by_row), _standardised(by_column)
+        rows[y] = count
+    for counts in (rows, columns):
+        area, total, squares = 1e-9, 0.0, 0.0
+        for i in range(counts.size):
+            count = counts[i]
+            area, total, squares = area + count, total + i * count, squares + i * i * count
+        mean = total / area
+        deviation = np.sqrt(squares / area - mean * mean + 4)
+        for i in range(counts.size):
+            counts[i] = clipped((i - mean) / deviation + _PLACES / 2, 0, _PLACES - 1)
 
 
 @kernel
-def _standardised(counts: Array) -> Array:
-    area, total, squares = 1e-9, 0.0, 0.0
-    for i in range(counts.size):
-        area, total, squares = area + counts[i], total + i * counts[i], squares + i * i * counts[i]
-    mean = total / area
-    deviation = np.sqrt(squares / area - mean * mean + 4)
-    bins = np.empty(counts.size, np.uint16)
-    for i in range(counts.size):
-        bins[i] = min(max((i - mean) / deviation + _PLACES / 2, 0), _PLACES - 1)
-    return bins
-
-
-@kernel
-def _cells(binned: Array, roughness: Array, rows: Array, columns: Array) -> Array:
-    height, width = roughness.shape
-    cells = np.empty((3, height, width), np.uint16)
-    for y in range(height):
-        line, rough, row = binned[y].reshape(-1), roughness[y], rows[y]
-        by_color, by_texture, by_place = cells[0, y], cells[1, y], cells[2, y]
-        for x in range(width):
-            a, b, c = line[3 * x], line[3 * x + 1], line[3 * x + 2]
-            coarse = (a // 2 * _COARSE + b // 2) * _COARSE + c // 2
+def _cells(
+    lines: Array, palette: Array, detail: Array, rows: Array, columns: Array, cells: Array
+) -> None:
+    for y in range(rows.size):
+        line, by_color, by_texture, by_place = lines[y], cells[0, y], cells[1, y], cells[2, y]
+        for x in range(columns.size):
+            a = palette[0, line[CHANNELS * x]]
+            b = palette[1, line[CHANNELS * x + 1]]
+            c = palette[2, line[CHANNELS * x + 2]]
+            coarse = ((a >> 1) * _COARSE + (b >> 1)) * _COARSE + (c >> 1)
             by_color[x] = (a * _FINE + b) * _FINE + c
-            by_texture[x] = coarse * _COARSE + rough[x]
-            by_place[x] = (row * _PLACES + columns[x]) * _COARSE**3 + coarse
-    return cells
+            by_texture[x] = coarse * _COARSE + _ROUGHNESS[detail[y, x]]
+            by_place[x] = (rows[y] * _PLACES + columns[x]) * _COARSE**3 + coarse
 
 
 def tally(features: Sequence[FeatureImage], inside: Mask, outside: Mask) -> Floats:
     """(2, cells): the features' counts inside and outside, end to end."""
-    counts = np.concatenate([f.count(mask) for mask in (inside, outside) for f in features])
-    scales = [[_NOMINAL_AREA / (np.count_nonzero(mask) or 1)] for mask in (inside, outside)]
-    scaled: Floats = counts.reshape(2, -1) * np.array(scales, f32)
-    return scaled
+    counts = np.concatenate([feature.count_sides(inside, outside) for feature in features], axis=1)
+    for side, mask in zip(counts, (inside, outside), strict=True):
+        side *= _NOMINAL_AREA / (np.count_nonzero(mask) or 1)
+    return counts
 
 
 @dataclass(frozen=True)

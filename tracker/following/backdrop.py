@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
-from tracker.compiled import kernel
 from tracker.densities import FeatureImage
+from tracker.elementary import clipped, log
 from tracker.following.colors import NOISE, squared_distance
 from tracker.following.odds import log_odds
 from tracker.following.window import Window
+from tracker.pixelwise import COLOR, Color, Real, pixelwise
 
 f32 = np.float32
 _BINS = 16
@@ -20,46 +21,48 @@ _KNOWN = 0.3
 """Pixels that are trusted less have no say in the threshold."""
 _FADING = f32(0.95)
 """What a frame under cover leaves of the trust in a pixel, since errors of alignment add up."""
+_FULL_TRUST = f32(255)
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
 class Backdrop:
     window: Window
     colors: Array
-    known: Floats
-    """(height, width): how far each pixel's colour can be trusted, from 0 to 1."""
+    """Their spare channel says how far each can be trusted."""
 
     @classmethod
     def unknown(cls, window: Window) -> "Backdrop":
-        return cls(window, np.zeros((*window.shape, 3), np.uint8), np.zeros(window.shape, f32))
+        return cls(window, np.zeros(window.shape, COLOR))
 
     def carried(self, source: Window, window: Window) -> "Backdrop":
         """The backdrop in a window whose background lay at `source` on the frame before."""
-        known = source.take(self.known, self.window)
-        return Backdrop(window, source.take(self.colors, self.window, cv2.BORDER_REPLICATE), known)
+        return Backdrop(window, source.take(self.colors, self.window))
 
     def speed(self, colors: Array, inside: Mask, outside: Mask) -> Floats:
         """Background subtraction, with the threshold set by how much each side has changed."""
-        distance = cv2.log(squared_distance(colors, self.colors) * f32(1 / NOISE) + f32(1))
-        change = FeatureImage(None, np.minimum(2 * distance, _BINS - 1).astype(np.uint16), (_BINS,))
-        known = self.known > _KNOWN
-        return self.known * log_odds(change, inside & known, outside & known, _MOST_INSIDE)
+        cells, trust = _change(self.colors, colors)
+        change, known = FeatureImage(None, cells, (_BINS,)), trust > _KNOWN
+        return trust * log_odds(change, inside & known, outside & known, _MOST_INSIDE)
 
     def taught(self, colors: Array, covered: Mask, rate: float) -> "Backdrop":
-        near = cv2.dilate(covered.view(np.uint8), np.ones((3, 3), np.uint8))
-        return Backdrop(self.window, *_blend(self.colors, self.known, colors, near, rate))
+        near = cv2.dilate(covered.view(np.uint8), _NEIGHBOURS).view(bool)
+        return Backdrop(self.window, _blend(self.colors, colors, near, rate))
 
 
-@kernel
-def _blend(
-    old: Array, known: Floats, new: Array, covered: Array, rate: float
-) -> tuple[Array, Floats]:
-    colors, trust = np.empty_like(old), np.empty_like(known)
-    before, now, after = old.reshape(-1), new.reshape(-1), colors.reshape(-1)
-    was_known, is_known, hidden = known.reshape(-1), trust.reshape(-1), covered.reshape(-1)
-    for i in range(hidden.size):
-        share = f32(0) if hidden[i] else f32(1) - was_known[i] * f32(1 - rate)
-        is_known[i] = max(was_known[i] * _FADING - f32(1e-4), f32(0 if hidden[i] else 1))
-        for k in (3 * i, 3 * i + 1, 3 * i + 2):
-            after[k] = np.int32(f32(before[k]) + share * (f32(now[k]) - f32(before[k])) + f32(0.5))
-    return colors, trust
+@pixelwise(np.uint16, f32)
+def _change(old: Color, new: Color) -> tuple[Real, Real]:
+    """The bin of a pixel's distance from the backdrop, and the trust in that."""
+    distance = log(f32(1) + squared_distance(old, new) * f32(1 / NOISE))
+    return clipped(f32(2) * distance, 0, _BINS - 1), old[3] / _FULL_TRUST
+
+
+@pixelwise(COLOR)
+def _blend(old: Color, new: Color, covered: bool, rate: Real) -> Color:
+    share = f32(0) if covered else f32(1) - old[3] / _FULL_TRUST * (f32(1) - rate)
+    return (
+        old[0] + share * (new[0] - old[0]) + f32(0.5),
+        old[1] + share * (new[1] - old[1]) + f32(0.5),
+        old[2] + share * (new[2] - old[2]) + f32(0.5),
+        old[3] * _FADING if covered else _FULL_TRUST,
+    )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
-from tracker.compiled import kernel
+from tracker.compiled import inlined, kernel
 from tracker.following.frame import Frame
 from tracker.following.window import Window
 from tracker.lanes import load, splat, total
@@ -23,8 +23,10 @@ _REACH = f32(1.5**2)
 """In squared pixels of the window: where a sample's say ends, along each axis."""
 
 
-def full_resolution(level: Floats, window: Window, frame: Frame) -> tuple[Mask, Box]:
-    """The mask where `level` is positive, within a box of the frame.
+def full_resolution(
+    level: Floats, samples: Array, window: Window, frame: Frame
+) -> tuple[Mask, Box]:
+    """The mask where `level` is positive, within a box of the frame. The window shows `samples`.
 
     Pixels on the border side with the nearby samples of the window that have their colour, which
     puts the outline on the frame's own edges (joint bilateral upsampling).
@@ -37,7 +39,9 @@ def full_resolution(level: Floats, window: Window, frame: Frame) -> tuple[Mask, 
     near = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     (scale, _, x), (_, _, y), _ = window.to_frame.tolist()
     grid = scale, x - box.x0, y - box.y0
-    _refine(mask, frame.picture, (box.x0, box.y0), frame.bgr(window), level, near, grid)
+    _refine(
+        mask, frame.picture, (box.x0, box.y0), samples, level, near, grid, np.empty((4, 8), f32)
+    )
     return mask.view(bool), box
 
 
@@ -50,10 +54,10 @@ def _refine(
     level: Floats,
     near: Array,
     grid: tuple[float, float, float],
+    around: Floats,
 ) -> None:
     """Decide anew the pixels under each `near` sample. `grid` is their spacing and first place."""
     scale, first_x, first_y = grid
-    around = np.empty((4, 8), f32)
     for row in range(near.shape[0]):
         for column in range(near.shape[1]):
             if not near[row, column]:
@@ -64,23 +68,20 @@ def _refine(
             for y in _under(middle_y, scale, mask.shape[0]):
                 dy = f32((y - middle_y) / scale)
                 for x in _under(middle_x, scale, mask.shape[1]):
-                    dx, py, px = f32((x - middle_x) / scale), y + corner[1], x + corner[0]
-                    pixel = (
-                        f32(picture[py, px, 0]),
-                        f32(picture[py, px, 1]),
-                        f32(picture[py, px, 2]),
-                    )
+                    dx, color = f32((x - middle_x) / scale), picture[y + corner[1], x + corner[0]]
+                    pixel = f32(color[0]), f32(color[1]), f32(color[2])
                     mask[y, x] = _vote(pixel, dx, dy, around, own, level[row, column]) > 0
 
 
-@kernel
+@inlined
 def _under(middle: float, scale: float, length: int) -> range:
     return range(
-        max(int(np.ceil(middle - scale / 2)), 0), min(int(np.ceil(middle + scale / 2)), length)
+        max(int(np.ceil(middle - scale / 2)), 0),
+        min(int(np.ceil(middle + scale / 2)), length),
     )
 
 
-@kernel
+@inlined
 def _gather(samples: Array, level: Floats, row: int, column: int, around: Floats) -> None:
     """Write the three channels and the level of a sample's eight neighbours."""
     for i in range(8):
@@ -91,7 +92,7 @@ def _gather(samples: Array, level: Floats, row: int, column: int, around: Floats
         around[3, i] = level[r, c]
 
 
-@kernel
+@inlined
 def _vote(pixel: Any, dx: Any, dy: Any, around: Floats, own: Any, own_level: Any) -> Any:
     """The levels, weighted by nearness and likeness to a pixel (dx, dy) from the middle."""
     others, middle = splat(1), f32(1)

@@ -1,45 +1,59 @@
-"""Distances between the colours of windows, which are (height, width, 3) luma and chroma."""
+"""The colours of windows, and distances between them.
 
-import cv2
+Colours are (height, width, 4) uint8: luma, red and blue chroma, and a channel to spare.
+"""
+
 import numpy as np
 
 from tracker.arrays import Array, Floats
-from tracker.compiled import kernel
+from tracker.compiled import inlined, kernel
+from tracker.elementary import clipped, log
+from tracker.pixelwise import COLOR, Color, Real, pixelwise
 
 f32 = np.float32
-_CHROMA_WEIGHT = f32(2)
+CHROMA_WEIGHT = 2
 """Chroma varies less than luma, and shading does not change it, so it counts for more."""
 NOISE = 12.0
 """A squared distance that sensor noise and compression give between equal colours."""
 
 
-@kernel
-def planes(colors: Array) -> Floats:
-    """(3, height, width), in which plain distance is distance in colour."""
-    height, width, _ = colors.shape
-    flat = colors.reshape(-1)
-    weighted = np.empty((3, height * width), f32)
-    luma, red, blue = weighted[0], weighted[1], weighted[2]
-    for i in range(height * width):
-        luma[i] = flat[3 * i]
-        red[i] = _CHROMA_WEIGHT * f32(flat[3 * i + 1])
-        blue[i] = _CHROMA_WEIGHT * f32(flat[3 * i + 2])
-    return weighted.reshape(3, height, width)
+@pixelwise(COLOR)
+def colors_of(bgra: Color, exposure: Real) -> tuple[Real, Real, Real, int]:
+    """A picture brightened by `exposure`, in the luma and chroma of BT.601."""
+    blue = clipped(bgra[0] * exposure, 0, 255)
+    green = clipped(bgra[1] * exposure, 0, 255)
+    red = clipped(bgra[2] * exposure, 0, 255)
+    luma = f32(0.299) * red + f32(0.587) * green + f32(0.114) * blue
+    reddish, bluish = (red - luma) * f32(0.713), (blue - luma) * f32(0.564)
+    return luma + f32(0.5), reddish + f32(128.5), bluish + f32(128.5), 0
 
 
-@kernel
-def squared_distance(first: Array, second: Array) -> Floats:
-    """(height, width): between each pixel's colours in two windows."""
-    a, b = first.reshape(-1), second.reshape(-1)
-    distance = np.empty(a.size // 3, f32)
-    for i in range(distance.size):
-        luma = f32(a[3 * i]) - f32(b[3 * i])
-        red, blue = f32(a[3 * i + 1]) - f32(b[3 * i + 1]), f32(a[3 * i + 2]) - f32(b[3 * i + 2])
-        distance[i] = luma * luma + _CHROMA_WEIGHT**2 * (red * red + blue * blue)
-    return distance.reshape(first.shape[:2])
+@inlined
+def squared_distance(first: Color, second: Color) -> Real:
+    luma, red, blue = first[0] - second[0], first[1] - second[1], first[2] - second[2]
+    return luma * luma + f32(CHROMA_WEIGHT**2) * (red * red + blue * blue)
+
+
+_squared_distances = pixelwise(f32)(squared_distance)
 
 
 def mismatch(first: Array, second: Array) -> Floats:
     """(height, width): the log of the squared distance about each pixel, 0 for noise alone."""
-    distance = cv2.blur(squared_distance(first, second), (3, 3))
-    return np.asarray(cv2.log(distance * f32(1 / NOISE) + f32(1)), f32)
+    distances = _squared_distances(first, second)
+    logs = np.empty_like(distances)
+    _log_of_means(distances, np.empty(distances.shape[1] + 2, f32), logs)
+    return logs
+
+
+@kernel
+def _log_of_means(distances: Floats, columns: Floats, logs: Floats) -> None:
+    """Over three by three pixels. `columns` has room for a row, and one more at each end."""
+    height, width = distances.shape
+    for y in range(height):
+        above, below = distances[max(y - 1, 0)], distances[min(y + 1, height - 1)]
+        for x in range(width):
+            columns[x + 1] = above[x] + distances[y, x] + below[x]
+        columns[0], columns[width + 1] = columns[1], columns[width]
+        for x in range(width):
+            total = columns[x] + columns[x + 1] + columns[x + 2]
+            logs[y, x] = log(f32(1) + total * f32(1 / 9 / NOISE))

@@ -16,6 +16,7 @@ from tracker.following.recipe import Recipe
 from tracker.following.smoothing import smooth_within_edges
 from tracker.following.target import BODY, Target
 from tracker.forces import Fixed
+from tracker.pixelwise import Real, pixelwise
 from tracker.region import Region
 from tracker.solvers.convex import Convex
 from tracker.solvers.narrow_band import NarrowBand
@@ -50,11 +51,14 @@ def evolve(target: Target, seen: Prediction, evidence: Evidence, recipe: Recipe)
     if recipe.settings.max_rounds == 0:
         return Draft(target, seen, evidence, 8 * (seen.belief - f32(0.5)))
     start = (seen.inside & (speed > _HOLE)) | ((seen.body > BODY) & (speed > _SEED))
-    inside = _solve(start, speed, recipe)
-    outside = np.where(speed > 0, f32(_UNREACHED), speed)
-    return Draft(
-        target, seen, evidence, np.where(inside, np.maximum(speed, f32(_BARELY_INSIDE)), outside)
-    )
+    return Draft(target, seen, evidence, _level(speed, _solve(start, speed, recipe)))
+
+
+@pixelwise(f32)
+def _level(speed: Real, inside: bool) -> Real:
+    if inside:
+        return max(speed, f32(_BARELY_INSIDE))
+    return f32(_UNREACHED) if speed > 0 else speed
 
 
 def _solve(start: Mask, speed: Floats, recipe: Recipe) -> Mask:

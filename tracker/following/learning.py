@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
+from tracker.elementary import logistic
 from tracker.following.appearance import tally
 from tracker.following.evolution import Draft
 from tracker.following.target import BODY, LONGEST_TENURE, Target
-from tracker.following.window import inverse, shift
+from tracker.following.window import shift
+from tracker.pixelwise import Real, pixelwise
 from tracker.results import UNCERTAIN
 from tracker.tuning import Tuning
 
@@ -30,7 +31,7 @@ def remember(draft: Draft, confidence: float, tuning: Tuning) -> Target:
     inside = level > 0
     area = np.count_nonzero(inside) * seen.window.scale**2
     fading = _FADING if area > _WHOLE * target.area else _FADING_WHEN_HIDDEN
-    body = np.maximum(inside, seen.body * f32(fading) - f32(1e-4))
+    belief, body, tenure = _remembered(level, seen.body, seen.tenure, fading)
     not_background = seen.taken | evidence.moving_along
     appearance = target.appearance
     if confidence >= UNCERTAIN and target.age % tuning.learning_interval == 0:
@@ -41,16 +42,16 @@ def remember(draft: Draft, confidence: float, tuning: Tuning) -> Target:
     in_sight = min(2 * area / target.area, 1)
     (a, b, _), (c, d, _), _ = seen.own_motion.tolist()
     usual = target.area / min(max(a * d - b * c, 0.9), 1.1) ** in_sight
-    from_frame = inverse(seen.window.to_frame)
+    from_frame = seen.window.from_frame
     x0, y0, x1, y1 = seen.window.extent_of(inside).tolist()
     middle = np.array([(x0 + x1) / 2, (y0 + y1) / 2, 1])
     velocity = (middle - seen.before.to_frame @ seen.own_motion @ from_frame @ middle)[:2]
     return replace(
         target,
         window=seen.window,
-        belief=1 / (1 + cv2.exp(np.minimum(level * f32(-_SHARPNESS), f32(20)))),
+        belief=belief,
         body=body,
-        tenure=np.minimum(seen.tenure + 1, LONGEST_TENURE) * inside,
+        tenure=tenure,
         extent=seen.window.extent_of(body > BODY),
         area=usual + (area - usual) * _AREA_RATE * in_sight**2,
         velocity=target.velocity + (velocity - target.velocity) * in_sight,
@@ -64,6 +65,15 @@ def remember(draft: Draft, confidence: float, tuning: Tuning) -> Target:
         age=target.age + 1,
         frames_lost=0,
     )
+
+
+@pixelwise(f32, f32, f32)
+def _remembered(level: Real, body: Real, tenure: Real, fading: Real) -> tuple[Real, Real, Real]:
+    """A pixel's belief, and its share in the body and its tenure after this frame."""
+    belief = logistic(f32(_SHARPNESS) * level)
+    if level > 0:
+        return belief, f32(1), min(tenure + f32(1), f32(LONGEST_TENURE))
+    return belief, max(body * fading - f32(1e-4), f32(0)), f32(0)
 
 
 def coast(target: Target) -> Target:

@@ -4,7 +4,9 @@ import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
 from tracker.densities import Density, FeatureImage
+from tracker.elementary import clipped, log
 from tracker.forces.base import STRONGEST, Force
+from tracker.pixelwise import Real, pixelwise
 from tracker.region import Region
 
 
@@ -13,9 +15,13 @@ def log_odds(feature: FeatureImage, inside: Mask, outside: Mask, most: Array | f
 
     `most` limits the share of the inside that each cell is believed to have.
     """
-    first, second = (Density.estimate(feature, feature.count(mask)) for mask in (inside, outside))
-    table: Floats = np.log(np.minimum(first.mass, most) / second.mass).clip(-STRONGEST, STRONGEST)
-    return table.take(feature.cells)
+    first, second = (Density.estimate(feature, c) for c in feature.count_sides(inside, outside))
+    return feature.paint(log_ratio(np.minimum(first.mass, most), second.mass, STRONGEST))
+
+
+@pixelwise(np.float32)
+def log_ratio(inside: Real, outside: Real, limit: Real) -> Real:
+    return clipped(log(inside / outside), -limit, limit)
 
 
 class Recall(Force):
@@ -24,6 +30,6 @@ class Recall(Force):
     def speed(self, region: Region, pixels: Array) -> Floats:
         total = np.zeros(len(pixels), np.float32)
         for feature, (inside, outside) in zip(region.features, region.densities, strict=True):
-            table = np.log(inside.mass / outside.mass).clip(-STRONGEST, STRONGEST)
+            table = log_ratio(inside.mass, outside.mass, STRONGEST)
             total += feature.look_up(table / len(region.features), pixels)
         return total

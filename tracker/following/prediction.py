@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
-from tracker.flow import optical_flow
-from tracker.following.colors import planes
+from tracker.flow import gray_flow
+from tracker.following.colors import colors_of
 from tracker.following.frame import Frame, switched_light
 from tracker.following.motion import Flow
 from tracker.following.target import Target, window_for
 from tracker.following.template import slide
-from tracker.following.window import Window, inverse, shift, warp
+from tracker.following.window import Window, shift
 from tracker.tuning import Tuning
 
 _TEMPLATE_PIXELS = 400
@@ -31,6 +31,7 @@ _NEAR, _FARTHEST = 0.15, 3.0
 """A step of remoteness as a share of the object's size, and the most steps that count."""
 _BACKGROUND_TOLERANCE, _OBJECT_TOLERANCE = 0.5, 1.0
 """In pixels of the window: how far flow may depart from an affine motion and still follow it."""
+_STANDSTILL = np.eye(2, 3)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Prediction:
     """An object's window on this frame, and the frame before as seen from there."""
 
     window: Window
+    picture: Array
+    """The window's pixels as the frame has them."""
     exposure: float
     colors: Array
     flow: Flow
@@ -70,11 +73,9 @@ class Prediction:
     @cached_property
     def next_exposure(self) -> float:
         """The exposure that undoes a change of light which the object and its background share."""
-        changes = [0.0]
-        for side in (self.inside, self.clear):
-            now, before = (
-                cv2.mean(c, side.view(np.uint8))[0] for c in (self.colors, self.colors_carried)
-            )
+        changes, pictures = [0.0], (self.colors[::2], self.colors_carried[::2])
+        for side in (self.inside[::2], self.clear[::2]):
+            now, before = (cv2.mean(picture, side.view(np.uint8))[0] for picture in pictures)
             changes.append(math.log((before + 1) / (now + 1)))
         shared = sorted(changes)[1]
         exposure = self.exposure * math.exp(shared) if abs(shared) > _FLICKER else self.exposure
@@ -90,28 +91,27 @@ def predict(
         target.extent + np.concatenate([step, step]), frame, tuning, target.crowd, target.area
     )
     before = window.moved(shift(*-step))
-    colors = frame.colors(window, exposure)
-    colors_before = previous.colors(before, target.exposure)
+    picture = frame.bgra(window)
+    colors, colors_before = colors_of(picture, exposure), previous.colors(before, target.exposure)
+    camera = before.from_frame.dot(target.camera).dot(window.to_frame)
+    lumas = cv2.extractChannel(colors, 0), cv2.extractChannel(colors_before, 0)
+    flow = Flow(gray_flow(*lumas, guesses=[_STANDSTILL, camera[:2]]))
 
-    camera = inverse(before.to_frame) @ target.camera @ window.to_frame
-    lumas = (cv2.extractChannel(picture, 0) for picture in (colors, colors_before))
-    flow = Flow(optical_flow(*lumas, guesses=[shift(0, 0)[:2], camera[:2]]))
+    def carried(image: Floats, source: Window) -> Floats:
+        return flow.carry(image, onto=before.onto(source))
 
-    belief_before = before.take(target.belief, target.window)
-    belief = flow.carry(belief_before)
-    inside = belief > 0.5
-    distance = cv2.distanceTransform((~inside).view(np.uint8), cv2.DIST_L2, 3)
-    taken = np.zeros(window.shape, bool)
+    belief = carried(target.belief, target.window)
+    inside, taken = belief > 0.5, np.zeros(window.shape, bool)
     for rival in rivals:
         if before.overlaps(rival.extent):
-            taken |= flow.carry(before.take(rival.belief, rival.window)) > 0.5
-    own_motion = flow.fit(belief, _OBJECT_TOLERANCE)
-    tenure = before.take(target.tenure, target.window)
-    tenure = np.minimum(flow.carry(tenure), warp(tenure, own_motion, window.shape))
+            taken |= carried(rival.belief, rival.window) > 0.5
+    distance = cv2.distanceTransform((~inside).view(np.uint8), cv2.DIST_L2, 3)
     clear = (distance > _CLEARANCE) & ~taken
-    near = _NEAR * np.sqrt(np.count_nonzero(inside)) + 2
+    own_motion = flow.fit(inside, _OBJECT_TOLERANCE)
+    as_one = before.through(own_motion)
     return Prediction(
         window=window,
+        picture=picture,
         exposure=exposure,
         colors=colors,
         flow=flow,
@@ -120,13 +120,17 @@ def predict(
         colors_carried=flow.carry(colors_before, cv2.BORDER_REPLICATE),
         belief=belief,
         inside=inside,
-        remoteness=np.minimum(distance * np.float32(1 / near), np.float32(_FARTHEST)),
+        remoteness=np.minimum(
+            distance / (_NEAR * math.sqrt(np.count_nonzero(inside)) + 2), _FARTHEST
+        ),
         clear=clear,
-        body=before.through(own_motion).take(target.body, target.window),
+        body=as_one.take(target.body, target.window),
         taken=taken & ~inside,
-        tenure=tenure,
+        tenure=np.minimum(
+            carried(target.tenure, target.window), as_one.take(target.tenure, target.window)
+        ),
         own_motion=own_motion,
-        background_motion=flow.fit(clear.astype(np.float32), _BACKGROUND_TOLERANCE),
+        background_motion=flow.fit(clear, _BACKGROUND_TOLERANCE),
     )
 
 
@@ -144,9 +148,8 @@ def _likeliest_step(target: Target, previous: Frame, frame: Frame, exposure: flo
     own = window.take(target.belief, target.window) > 0.6
     reach = min(max(int(_SEARCH_SHARE * max(frame.shape) / window.scale), 6), 15)
     ahead = window.moved(shift(*target.velocity)).padded(reach)
-    costs = slide(
-        planes(previous.colors(window, target.exposure)), own, planes(frame.colors(ahead, exposure))
-    ) + _swerve(reach)
+    template = previous.colors(window, target.exposure)
+    costs = slide(template, own, frame.colors(ahead, exposure)) + _swerve(reach)
     row, column = divmod(int(costs.argmin()), len(costs))
     step: Array = target.velocity + np.array([column - reach, row - reach]) * window.scale
     return step.round()

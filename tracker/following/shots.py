@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Array
-from tracker.flow import optical_flow
+from tracker.flow import gray_flow
 from tracker.following.frame import Frame
 from tracker.following.motion import Flow
 from tracker.following.target import NOTHING, Target
@@ -53,7 +53,7 @@ def in_view(target: Target, previous: Frame, frame: Frame, *, cut: bool) -> Targ
 def _agreement(first: Array, second: Array) -> float:
     """The correlation of two thumbnails' detail, without the light's or the camera's change."""
     second = cv2.convertScaleAbs(second, alpha=(first.mean() + 1) / (second.mean() + 1))
-    motion = Flow(optical_flow(first, second)).fit(np.ones(first.shape, np.float32), 0.5)
+    motion = Flow(gray_flow(first, second)).fit(np.ones(first.shape, bool), 0.5)
     a, b = _detail(first), _detail(warp(second, motion, first.shape, cv2.BORDER_REPLICATE))
     floor = _DETAIL_NOISE**2
     spreads = ((a * a).mean() + floor) * ((b * b).mean() + floor)

@@ -52,6 +52,6 @@ def _conclude(
         return coast(lead.target), ObjectResult.absent(frame.shape, confidence)
     confidence = signs.confidence(before=start.confidence)
     status = Status.of(confidence)
-    patch, box = full_resolution(draft.level, draft.seen.window, frame)
+    patch, box = full_resolution(draft.level, draft.seen.picture, draft.seen.window, frame)
     result = ObjectResult.from_patch(patch, (box.x0, box.y0), frame.shape, status, confidence)
     return remember(draft, confidence, recipe.tuning), result

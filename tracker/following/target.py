@@ -77,7 +77,7 @@ class Target:
         inside = belief >= min(0.5, belief.max())
         covered = inside | (coverage(others, window) > 0.5)
         exposure = float(
-            np.clip(_BRIGHT / (np.percentile(frame.bgr(window), 99) + 1), 1, _MOST_GAIN)
+            np.clip(_BRIGHT / (np.percentile(frame.bgra(window)[..., :3], 99) + 1), 1, _MOST_GAIN)
         )
         colors = frame.colors(window, exposure)
         palette = palette_for(colors, inside)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -26,7 +27,10 @@ def warp(image: Array, matrix: Array, shape: Shape, border: int = cv2.BORDER_CON
 
 def inverse(matrix: Array) -> Array:
     """The inverse of an affine 3x3 matrix."""
-    return np.array([*cv2.invertAffineTransform(matrix[:2]).tolist(), (0, 0, 1)])
+    (a, b, x), (c, d, y), _ = matrix.tolist()
+    determinant = a * d - b * c
+    a, b, c, d = d / determinant, -b / determinant, -c / determinant, a / determinant
+    return np.array([[a, b, -a * x - b * y], [c, d, -c * x - d * y], [0, 0, 1]])
 
 
 def _span(low: float, high: float, length: int) -> tuple[int, int]:
@@ -74,21 +78,30 @@ class Window:
         (a, b, _), (c, d, _), _ = self.to_frame.tolist()
         return math.sqrt(abs(a * d - b * c))
 
+    @cached_property
+    def from_frame(self) -> Array:
+        return inverse(self.to_frame)
+
+    def onto(self, other: "Window") -> Array:
+        """3x3: from a pixel of this window to the same place in another."""
+        matrix: Array = other.from_frame.dot(self.to_frame)
+        return matrix
+
     def moved(self, motion: Array) -> "Window":
         """The window after a motion given in the frame's pixels."""
-        return Window(motion @ self.to_frame, self.height, self.width)
+        return Window(motion.dot(self.to_frame), self.height, self.width)
 
     def through(self, motion: Array) -> "Window":
         """The window after a motion given in its own pixels."""
-        return Window(self.to_frame @ motion, self.height, self.width)
+        return Window(self.to_frame.dot(motion), self.height, self.width)
 
     def padded(self, margin: int) -> "Window":
-        to_frame = self.to_frame @ shift(-margin, -margin)
+        to_frame = self.to_frame.dot(shift(-margin, -margin))
         return Window(to_frame, self.height + 2 * margin, self.width + 2 * margin)
 
     def take(self, image: Array, source: "Window", border: int = cv2.BORDER_CONSTANT) -> Array:
         """Another window's image, resampled to this one; by default 0 where it does not reach."""
-        return warp(image, inverse(source.to_frame) @ self.to_frame, self.shape, border)
+        return warp(image, self.onto(source), self.shape, border)
 
     def extent_of(self, mask: Array) -> Array:
         """(x0, y0, x1, y1) in the frame, about a mask of this upright window."""

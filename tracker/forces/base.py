@@ -53,7 +53,8 @@ class Sum(Force):
     def speed(self, region: Region, pixels: Array) -> Floats:
         total = np.zeros(len(pixels), np.float32)
         for weight, force in self.parts:
-            total += weight * force.speed(region, pixels)
+            speed = force.speed(region, pixels)
+            total += speed if weight == 1 else weight * speed
         return total
 
 

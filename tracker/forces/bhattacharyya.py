@@ -6,8 +6,12 @@ import numpy as np
 
 from tracker.arrays import Array, Floats
 from tracker.densities import Density
+from tracker.elementary import clipped, log
 from tracker.forces.base import STRONGEST, Force, per_pixel
+from tracker.pixelwise import Real, pixelwise
 from tracker.region import Region
+
+f32 = np.float32
 
 
 def coefficient(first: Density, second: Density) -> float:
@@ -18,7 +22,7 @@ def coefficient(first: Density, second: Density) -> float:
 def velocity(inside: Density, outside: Density) -> Array:
     """V of eq. 11 for each cell: the fall of B when such a pixel moves from outside to inside."""
     root = np.sqrt(inside.mass / outside.mass)
-    return outside.pull(0.5 * root) / outside.area - inside.pull(0.5 / root) / inside.area
+    return outside.pull(0.5 / outside.area * root) - inside.pull(0.5 / inside.area / root)
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,14 @@ class Bhattacharyya(Force):
 
     def speed(self, region: Region, pixels: Array) -> Floats:
         weights = [1 / coefficient(*pair) for pair in region.densities]
-        total = np.zeros(len(pixels), np.float32)
+        total = np.zeros(len(pixels), f32)
         for feature, pair, weight in zip(region.features, region.densities, weights, strict=True):
-            nats = 2 * np.arcsinh(per_pixel(velocity, *pair, self.equal_areas))
-            table = nats.clip(-STRONGEST, STRONGEST) * (weight / sum(weights))
+            table = _nats(per_pixel(velocity, *pair, self.equal_areas), weight / sum(weights))
             total += feature.look_up(table, pixels)
         return total
+
+
+@pixelwise(f32)
+def _nats(velocity: Real, weight: Real) -> Real:
+    asinh = log(abs(velocity) + np.sqrt(velocity * velocity + f32(1)))
+    return weight * clipped(f32(2) * (asinh if velocity > 0 else -asinh), -STRONGEST, STRONGEST)

@@ -7,20 +7,22 @@ the pixels asked about are read. Features have three channels here; missing ones
 
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
-from tracker.compiled import kernel
+from tracker.compiled import inlined, kernel
 from tracker.region import Region
 
 f32 = np.float32
 INSIDE, OUTSIDE = 0, 1
 CHANNELS = 3
-_VARIANCE_FLOOR = f32(3.0**2)
+_VARIANCE_FLOOR = 3.0**2
 """Added to every variance, in squared gray levels; without it smooth regions match nothing."""
 _MOMENTS = 10
 """A count, three sums and six sums of products."""
 _COUNT, _MEAN, _PRECISION, _LOG_DETERMINANT, _FIELDS = 0, 1, 4, 10, 11
+_UNUSED = -1
 
 
 class LocalGaussians(NamedTuple):
@@ -38,8 +40,16 @@ class LocalGaussians(NamedTuple):
         cls, pixels: Array, region: Region, values: Floats, window: int, block: int
     ) -> "LocalGaussians":
         flat = np.ascontiguousarray(values).reshape(-1, values.shape[2])
+        grid = tuple(-(-side // block) for side in region.shape)
+        window_of_block, windows = np.full(grid, _UNUSED, np.int32), np.empty(len(pixels), np.int32)
+        count = _number_windows(pixels, region.shape[1], block, window_of_block, windows)
         reach = window // block // 2
-        return cls(flat, *_describe(flat, region.inside, region.outside, pixels, block, reach))
+        used = (window_of_block != _UNUSED).view(np.uint8)
+        wanted = cv2.dilate(used, np.ones((2 * reach + 1, 2 * reach + 1), np.uint8))
+        moments, table = np.empty((*grid, 2, _MOMENTS), f32), np.zeros((count, 2, _FIELDS), f32)
+        _sum_blocks(flat, region.inside, region.outside, block, wanted, moments)
+        _fit_windows(moments, window_of_block, reach, table)
+        return cls(flat, table, windows)
 
     def samples(self, side: int) -> Floats:
         return self.table[:, side, _COUNT].take(self.windows)
@@ -49,14 +59,18 @@ class LocalGaussians(NamedTuple):
 
     def squared_distance(self, pixels: Array, side: int) -> Floats:
         """Mahalanobis², of the given pixels' values under the Gaussians of those described."""
-        return _squared_distances(self, pixels, side)
+        distances = np.empty(len(pixels), f32)
+        _squared_distances(self, pixels, side, distances)
+        return distances
 
     def log_ratio(self, pixels: Array) -> Floats:
         """log p_inside − log p_outside; 0 where a window has nothing of one side."""
-        return _log_ratios(self, pixels)
+        ratios = np.zeros(len(pixels), f32)
+        _log_ratios(self, pixels, ratios)
+        return ratios
 
 
-@kernel
+@inlined
 def _triple(values: Floats, pixel: int) -> tuple[Any, Any, Any]:
     i, channels = np.uintp(pixel), values.shape[1]
     second = values[i, 1] if channels > 1 else f32(0)
@@ -64,115 +78,103 @@ def _triple(values: Floats, pixel: int) -> tuple[Any, Any, Any]:
 
 
 @kernel
-def _describe(
-    values: Floats, inside: Mask, outside: Mask, pixels: Array, block: int, reach: int
-) -> tuple[Floats, Array]:
-    height, width = inside.shape
-    rows, columns = (height + block - 1) // block, (width + block - 1) // block
-    window_of_block = np.full(rows * columns, -1, np.int32)
-    centres = np.empty(min(pixels.size, rows * columns), np.int32)
-    windows = np.empty(pixels.size, np.int32)
-    used = 0
-    per_row, per_block = 1 / width, 1 / block  # far quicker than dividing integers
+def _number_windows(
+    pixels: Array, width: int, block: int, window_of_block: Array, windows: Array
+) -> int:
+    """Give a number to each block that holds one of the pixels, and return how many there are."""
+    per_row, per_block, count = 1 / width, 1 / block, 0  # far quicker than dividing integers
     for i in range(pixels.size):
-        y = int((pixels[i] + 0.5) * per_row)
+        y = np.intp((pixels[i] + 0.5) * per_row)
         x = pixels[i] - y * width
-        centre = int((y + 0.5) * per_block) * columns + int((x + 0.5) * per_block)
-        if window_of_block[centre] < 0:
-            window_of_block[centre], centres[used] = used, centre
-            used += 1
-        windows[i] = window_of_block[centre]
-
-    moments = np.empty((rows, columns, 2 * _MOMENTS), f32)
-    summed = np.zeros((rows, columns), np.bool_)
-    sums = np.empty(2 * _MOMENTS, f32)
-    table = np.empty((used, 2, _FIELDS), f32)
-    for window in range(used):
-        row, column = divmod(centres[window], columns)
-        sums[:] = 0
-        for r in range(max(row - reach, 0), min(row + reach + 1, rows)):
-            for c in range(max(column - reach, 0), min(column + reach + 1, columns)):
-                if not summed[r, c]:
-                    summed[r, c] = True
-                    _sum_block(values, inside, r, c, block, moments, 0)
-                    _sum_block(values, outside, r, c, block, moments, _MOMENTS)
-                for k in range(2 * _MOMENTS):
-                    sums[k] += moments[r, c, k]
-        _fit(sums, table, window, INSIDE)
-        _fit(sums, table, window, OUTSIDE)
-    return table, windows
+        row, column = np.uint32((y + 0.5) * per_block), np.uint32((x + 0.5) * per_block)
+        if window_of_block[row, column] == _UNUSED:
+            window_of_block[row, column] = count
+            count += 1
+        windows[i] = window_of_block[row, column]
+    return count
 
 
 @kernel
-def _sum_block(
-    values: Floats, mask: Mask, row: int, column: int, block: int, moments: Floats, first: int
+def _sum_blocks(
+    values: Floats, inside: Mask, outside: Mask, block: int, wanted: Array, moments: Floats
 ) -> None:
-    height, width = mask.shape
-    n = a = b = c = aa = ab = ac = bb = bc = cc = f32(0)
-    for y in range(row * block, min(row * block + block, height)):
-        for x in range(column * block, min(column * block + block, width)):
-            if mask[np.uintp(y), np.uintp(x)]:
-                u, v, w = _triple(values, y * width + x)
-                n, a, b, c = n + f32(1), a + u, b + v, c + w
-                aa, ab, ac = aa + u * u, ab + u * v, ac + u * w
-                bb, bc, cc = bb + v * v, bc + v * w, cc + w * w
-    for k, moment in enumerate((n, a, b, c, aa, ab, ac, bb, bc, cc)):
-        moments[row, column, first + k] = moment
+    height, width = inside.shape
+    for row in range(wanted.shape[0]):
+        for column in range(wanted.shape[1]):
+            for side in range(2 if wanted[row, column] else 0):
+                mask = inside if side == INSIDE else outside
+                n = a = b = c = aa = ab = ac = bb = bc = cc = f32(0)
+                for y in range(row * block, min(row * block + block, height)):
+                    for x in range(column * block, min(column * block + block, width)):
+                        if mask[np.uintp(y), np.uintp(x)]:
+                            u, v, w = _triple(values, y * width + x)
+                            n, a, b, c = n + f32(1), a + u, b + v, c + w
+                            aa, ab, ac = aa + u * u, ab + u * v, ac + u * w
+                            bb, bc, cc = bb + v * v, bc + v * w, cc + w * w
+                _put((n, a, b, c, aa, ab, ac, bb, bc, cc), moments[row, column, side])
 
 
 @kernel
-def _fit(sums: Floats, table: Floats, window: int, side: int) -> None:
-    """Write the mean, the inverse covariance and its log determinant."""
-    k = side * _MOMENTS
-    share = 1 / max(sums[k], 1.0)
-    a, b, c = sums[k + 1] * share, sums[k + 2] * share, sums[k + 3] * share
-    aa = max(sums[k + 4] * share - a * a, 0) + _VARIANCE_FLOOR
-    bb = max(sums[k + 7] * share - b * b, 0) + _VARIANCE_FLOOR
-    cc = max(sums[k + 9] * share - c * c, 0) + _VARIANCE_FLOOR
-    ab, ac = sums[k + 5] * share - a * b, sums[k + 6] * share - a * c
-    bc = sums[k + 8] * share - b * c
-    first_row = bb * cc - bc * bc, ac * bc - ab * cc, ab * bc - ac * bb
-    cofactors = (*first_row, aa * cc - ac * ac, ab * ac - aa * bc, aa * bb - ab * ab)
-    determinant = max(aa * first_row[0] + ab * first_row[1] + ac * first_row[2], 1.0)
-    table[window, side, _COUNT] = sums[k]
-    for i, mean in enumerate((a, b, c)):
-        table[window, side, _MEAN + i] = mean
-    for i, cofactor in enumerate(cofactors):
-        table[window, side, _PRECISION + i] = cofactor / determinant
-    table[window, side, _LOG_DETERMINANT] = np.log(f32(determinant))
+def _fit_windows(moments: Floats, window_of_block: Array, reach: int, table: Floats) -> None:
+    """Sum each window's blocks into its row of the table, and turn the sums into Gaussians."""
+    rows, columns = window_of_block.shape
+    for row in range(rows):
+        for column in range(columns):
+            window = window_of_block[row, column]
+            for side in range(0 if window == _UNUSED else 2):
+                sums = table[window, side]
+                for r in range(max(row - reach, 0), min(row + reach + 1, rows)):
+                    for c in range(max(column - reach, 0), min(column + reach + 1, columns)):
+                        for k in range(_MOMENTS):
+                            sums[k] += moments[np.uintp(r), np.uintp(c), side, k]
+                _fit(sums)
+
+
+@inlined
+def _fit(sums: Floats) -> None:
+    """Turn moments into the count, the mean, the inverse covariance and its log determinant."""
+    share = 1 / max(np.float64(sums[_COUNT]), 1.0)
+    a, b, c = sums[1] * share, sums[2] * share, sums[3] * share
+    aa = max(sums[4] * share - a * a, 0.0) + _VARIANCE_FLOOR
+    bb = max(sums[7] * share - b * b, 0.0) + _VARIANCE_FLOOR
+    cc = max(sums[9] * share - c * c, 0.0) + _VARIANCE_FLOOR
+    ab, ac, bc = sums[5] * share - a * b, sums[6] * share - a * c, sums[8] * share - b * c
+    xx, xy, xz = bb * cc - bc * bc, ac * bc - ab * cc, ab * bc - ac * bb
+    yy, yz, zz = aa * cc - ac * ac, ab * ac - aa * bc, aa * bb - ab * ab
+    determinant = max(aa * xx + ab * xy + ac * xz, 1.0)
+    k = 1 / determinant
+    precision = xx * k, xy * k, xz * k, yy * k, yz * k, zz * k
+    _put((a, b, c, *precision, np.log(determinant)), sums[_MEAN:])
+
+
+@inlined
+def _put(numbers: tuple[Any, ...], row: Floats) -> None:
+    for i in range(len(numbers)):
+        row[i] = numbers[i]
+
+
+@inlined
+def _mahalanobis(gaussian: Floats, value: tuple[Any, Any, Any]) -> Any:
+    mean, p = gaussian[_MEAN:], gaussian[_PRECISION:]
+    a, b, c = value[0] - mean[0], value[1] - mean[1], value[2] - mean[2]
+    mixed = p[1] * a * b + p[2] * a * c + p[4] * b * c
+    return p[0] * a * a + p[3] * b * b + p[5] * c * c + f32(2) * mixed
 
 
 @kernel
-def _mahalanobis(table: Floats, window: int, side: int, value: tuple[Any, Any, Any]) -> Any:
-    w, p = np.uintp(window), _PRECISION
-    a = value[0] - table[w, side, _MEAN]
-    b = value[1] - table[w, side, _MEAN + 1]
-    c = value[2] - table[w, side, _MEAN + 2]
-    squares = table[w, side, p] * a * a + table[w, side, p + 3] * b * b
-    mixed = table[w, side, p + 1] * a * b + table[w, side, p + 2] * a * c
-    return (
-        squares + table[w, side, p + 5] * c * c + f32(2) * (mixed + table[w, side, p + 4] * b * c)
-    )
-
-
-@kernel
-def _squared_distances(local: LocalGaussians, pixels: Array, side: int) -> Floats:
+def _squared_distances(local: LocalGaussians, pixels: Array, side: int, distances: Floats) -> None:
     values, table, windows = local
-    distances = np.empty(pixels.size, f32)
     for i in range(pixels.size):
-        distances[i] = _mahalanobis(table, windows[i], side, _triple(values, pixels[i]))
-    return distances
+        distances[i] = _mahalanobis(table[windows[i], side], _triple(values, pixels[i]))
 
 
 @kernel
-def _log_ratios(local: LocalGaussians, pixels: Array) -> Floats:
+def _log_ratios(local: LocalGaussians, pixels: Array, ratios: Floats) -> None:
     values, table, windows = local
-    ratios = np.zeros(pixels.size, f32)
     for i in range(pixels.size):
-        w = windows[i]
-        if table[w, INSIDE, _COUNT] > 0 and table[w, OUTSIDE, _COUNT] > 0:
+        inner, outer = table[np.uintp(windows[i]), INSIDE], table[np.uintp(windows[i]), OUTSIDE]
+        if inner[_COUNT] > 0 and outer[_COUNT] > 0:
             value = _triple(values, pixels[i])
-            inner = _mahalanobis(table, w, INSIDE, value) + table[w, INSIDE, _LOG_DETERMINANT]
-            outer = _mahalanobis(table, w, OUTSIDE, value) + table[w, OUTSIDE, _LOG_DETERMINANT]
-            ratios[i] = f32(0.5) * (outer - inner)
-    return ratios
+            spreads = outer[_LOG_DETERMINANT] - inner[_LOG_DETERMINANT]
+            distances = _mahalanobis(outer, value) - _mahalanobis(inner, value)
+            ratios[i] = f32(0.5) * (distances + spreads)

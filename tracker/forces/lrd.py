@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -59,9 +60,9 @@ class LRD(Force):
         elif self.balloon:
             speed = _nearer_mean(descriptors, pixels, self.balloon)
         else:
-            speed = np.add.reduce([local.log_ratio(pixels) for local in descriptors])
+            speed = reduce(np.add, (local.log_ratio(pixels) for local in descriptors))
             speed /= len(descriptors)
-        return np.clip(speed, -STRONGEST, STRONGEST).astype(np.float32, copy=False)
+        return speed.astype(np.float32, copy=False).clip(-STRONGEST, STRONGEST)
 
     def _votes(self, descriptors: list[LocalGaussians], pixels: Array, region: Region) -> Array:
         """g_mrf (eq. 20): positive if at least β neighbours are similar to the centre's inside."""

@@ -36,15 +36,17 @@ class Convex(Solver):
         self._size = max(inside.shape[1] // pool, 1), max(inside.shape[0] // pool, 1)
         if pool > 1:  # speeds are averaged, and a contour's length falls as its area's root
             costs = np.stack([self._pooled(cost) / pool for cost in costs])
-        self._limits = np.multiply(costs, _LINK_LENGTHS[:, None, None], order="C")
-        self._limits[1:, -1] = self._limits[(0, 2), :, -1] = self._limits[3, :, 0] = 0
-        self._flows = np.zeros_like(self._limits)
+        limits = np.multiply(costs, _LINK_LENGTHS[:, None, None], order="C")
+        limits[1:, -1] = limits[(0, 2), :, -1] = limits[3, :, 0] = 0
+        self._links = np.zeros_like(limits).reshape(4, -1), limits.reshape(4, -1)
         self._step = f32(_PRIMAL_STEP / max(float(costs.mean()), 0.01))
         self._level = self._pooled(inside.astype(f32))
 
     def advance(self, region: Region, force: Force) -> Mask:
         speed = self._pooled(force.everywhere(region))
-        _primal_dual(self._level, self._flows, self._limits, speed, self._step, self._steps)
+        scratch = np.stack([self._level, speed]).reshape(2, -1)
+        level, speed, width = self._level.ravel(), speed.ravel(), self._size[0]
+        _primal_dual(level, self._links, speed, width, self._step, self._steps, scratch)
         return cv2.resize(self._level, region.shape[::-1]) > 0.5
 
     def _pooled(self, image: Floats) -> Floats:
@@ -55,13 +57,17 @@ class Convex(Solver):
 
 @kernel
 def _primal_dual(
-    level: Floats, flows: Floats, limits: Floats, speed: Floats, step: f32, steps: int
+    u: Floats,
+    links: tuple[Floats, Floats],
+    speeds: Floats,
+    width: int,
+    step: f32,
+    steps: int,
+    scratch: Floats,
 ) -> None:
-    width, size = level.shape[1], level.size
-    u, ahead, push = level.reshape(size), level.flatten(), speed.flatten()
-    flows, limits = flows.reshape(4, size), limits.reshape(4, size)
+    """On flat images. `links` are flows and their limits; `scratch` starts as u and speeds."""
+    (flows, limits), ahead, push = links, scratch[0], scratch[1]
     dual_step = f32(1 / 12) / step  # 12 bounds the squared norm of the differences over the links
-    speeds = speed.reshape(size)
     for _ in range(steps):
         for link, (dy, dx) in enumerate(LINKS):
             offset = dy * width + dx
@@ -71,6 +77,6 @@ def _primal_dual(
                 push[i] += flow[i]
             for i in range(there.size):
                 received[i] -= flow[i]
-        for i in range(size):
+        for i in range(u.size):
             moved = min(max(u[i] + step * push[i], f32(0)), f32(1))
             ahead[i], u[i], push[i] = moved + moved - u[i], moved, speeds[i]

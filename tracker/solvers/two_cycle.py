@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
-from tracker.compiled import kernel
+from tracker.compiled import inlined, kernel
 from tracker.forces import Force
 from tracker.region import Region
 from tracker.solvers.base import Solver, band_about
@@ -60,8 +60,15 @@ def two_cycles(
     if not isinstance(smoothness, np.ndarray):
         smoothness = np.full(inside.shape, smoothness, np.float32)
     speed, smoothness = (np.ascontiguousarray(a, np.float32) for a in (speed, smoothness))
-    inside = np.ascontiguousarray(inside)
-    return _two_cycles(inside, speed, smoothness, _gaussian(smoothing_size), sweeps)
+    wall = max(smoothing_size // 2, 1)
+    phi = np.zeros((inside.shape[0] + 2 * wall, inside.shape[1] + 2 * wall), np.int8)
+    within = phi[wall:-wall, wall:-wall]
+    within[:] = inside.view(np.int8) * np.int8(_INTERIOR - _EXTERIOR) + np.int8(_EXTERIOR)
+    lists, wanted = np.empty((2, inside.size), np.int32), np.empty(inside.size, bool)
+    front = _Front(phi.ravel(), lists, np.zeros(2, np.intp), phi.shape[1])
+    _list_border(front)
+    _two_cycles(front, speed, smoothness, _gaussian(smoothing_size), sweeps, wanted)
+    return within < 0
 
 
 @cache
@@ -73,20 +80,17 @@ def _gaussian(size: int) -> Floats:
 
 @kernel
 def _two_cycles(
-    inside: Mask, speed: Floats, smoothness: Floats, weights: Floats, sweeps: int
-) -> Mask:
-    height, width = inside.shape
-    wall = max(len(weights) // 2, 1)
-    front = _front_of(inside, wall)
-    wanted = np.empty(front.lists.shape[1], np.bool_)
-    for smoothing, limit in ((False, sweeps), (True, _SMOOTHING_SWEEPS)):
-        for _ in range(limit):
+    front: _Front, speed: Floats, smoothness: Floats, weights: Floats, sweeps: int, wanted: Mask
+) -> None:
+    wall = (front.stride - speed.shape[1]) // 2
+    for smoothing in range(2):
+        for _ in range(_SMOOTHING_SWEEPS if smoothing else sweeps):
             switched = 0
             for side in (_OUTER, _INNER):
                 row = (side + 1) // 2
                 for i in range(front.lengths[row]):
                     pixel: Any = np.intp(front.lists[row, i])
-                    y = int((pixel + 0.5) / front.stride)
+                    y = np.intp((pixel + 0.5) / front.stride)
                     y, x = y - wall, pixel - y * front.stride - wall
                     push = speed[y, x] * side
                     if smoothing:
@@ -97,43 +101,28 @@ def _two_cycles(
                 switched += _switch(front, side, wanted)
             if switched == 0:
                 break
-    phi = front.phi.reshape(-1, front.stride)
-    moved = np.empty((height, width), np.bool_)
-    for y in range(height):
-        line = phi[y + wall, wall:]
-        for x in range(width):
-            moved[y, x] = line[x] < 0
-    return moved
 
 
 @kernel
-def _front_of(inside: Mask, wall: int) -> _Front:
-    height, width = inside.shape
-    stride = width + 2 * wall
-    phi = np.zeros((height + 2 * wall) * stride, np.int8)
-    for y in range(height):
-        line = phi[(y + wall) * stride + wall :]
-        for x in range(width):
-            line[x] = _INTERIOR if inside[y, x] else _EXTERIOR
-    lists, lengths = np.empty((2, inside.size), np.int32), np.zeros(2, np.intp)
-    for pixel in range(wall * stride, (height + wall) * stride):
+def _list_border(front: _Front) -> None:
+    phi, lists, lengths, stride = front
+    for pixel in range(stride, phi.size - stride):
         if _on_border(phi, stride, pixel):
-            row = int(phi[pixel] > 0)
+            row = np.intp(phi[pixel] > 0)
             phi[pixel] = 2 * row - 1
             lists[row, lengths[row]] = pixel
             lengths[row] += 1
-    return _Front(phi, lists, lengths, stride)
 
 
-@kernel
+@inlined
 def _on_border(phi: Array, stride: int, pixel: int | np.intp) -> bool:
     own = phi[np.uintp(pixel)]
     across = min(own * phi[np.uintp(pixel - 1)], own * phi[np.uintp(pixel + 1)])
     down = min(own * phi[np.uintp(pixel - stride)], own * phi[np.uintp(pixel + stride)])
-    return bool(min(across, down) < 0)
+    return min(across, down) < 0  # type: ignore[no-any-return]
 
 
-@kernel
+@inlined
 def _majority(phi: Array, stride: int, pixel: int, weights: Floats) -> float:
     """G ∗ 1[φ < 0] − ½. Pixels beyond the picture have no say."""
     size = len(weights)
@@ -142,11 +131,11 @@ def _majority(phi: Array, stride: int, pixel: int, weights: Floats) -> float:
     for y in range(size):
         for x in range(size):
             value = phi[np.uintp(corner + y * stride + x)]
-            total += weights[y, x] * np.float32(int(value < 0) - int(value > 0))
-    return 0.5 * float(total)
+            total += weights[y, x] * np.float32(np.intp(value < 0) - np.intp(value > 0))
+    return 0.5 * total  # type: ignore[return-value]
 
 
-@kernel
+@inlined
 def _switch(front: _Front, side: int, wanted: Mask) -> int:
     """Move the wanted pixels of one list across the contour, and tidy both lists."""
     phi, lists, lengths, stride = front
@@ -178,4 +167,4 @@ def _switch(front: _Front, side: int, wanted: Mask) -> int:
         else:
             phi[pixel] = side * _INTERIOR
     lengths[other] = kept
-    return int(switched)
+    return switched  # type: ignore[no-any-return]

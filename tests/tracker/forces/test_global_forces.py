@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
@@ -29,10 +31,14 @@ def test_velocity_agrees_with_finite_differences(picture, velocity, gain):
     region = Region([feature], disc(52, radius=30))
     inside, outside = (counts.astype(float) for counts in region.counts[0])
 
+    def density(counts, change):
+        # The velocities are derived for a fixed kernel, so undo the bandwidth rule's response.
+        widening = ((counts + change).sum() / counts.sum()) ** 0.2
+        held = replace(feature, spread=tuple(widening * np.array(feature.spread)))
+        return Density.estimate(held, counts + change)
+
     def densities(change):
-        return Density.estimate(feature, inside + change), Density.estimate(
-            feature, outside - change
-        )
+        return density(inside, change), density(outside, -change)
 
     cells = np.flatnonzero((inside > 0) & (outside > 0))
     steps = 0.01 * np.eye(feature.size)[cells]
