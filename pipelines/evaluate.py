@@ -1,7 +1,6 @@
 """Scoring masks by the DAVIS protocol: region similarity J and boundary accuracy F."""
 
 import math
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from pipelines.cores import CORES
 from pipelines.formats.labels import ids_in, read_mask_file
 from pipelines.formats.painted import Inks
 from tracker.arrays import Array, Mask
@@ -118,7 +118,7 @@ def _disc_rectangles(radius: int) -> list[tuple[int, int]]:
 def evaluate(truth: str | Path, predicted: str | Path) -> Evaluation:
     """Score a folder of masks, or a folder of such folders. A run stands for its masks."""
     clips = _pair_clips(Path(truth), Path(predicted))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         scores = dict(zip(clips, pool.map(_score_clip, clips.values()), strict=True))
     if not any(scores.values()):
         raise TrackerError(

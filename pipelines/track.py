@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import cv2
 
 from pipelines import formats
+from pipelines.cores import beside_tracker
 from pipelines.runs import Annotations, Run, Suggestion
 from pipelines.runs.codec import ABSENT, encode_settings
 from pipelines.runs.folder import DATABASE
@@ -172,10 +173,11 @@ def _export_while_tracking(
     run: Run, exports: Sequence[str], threads: int | None, report: OnStage
 ) -> list[str]:
     clip = formats.Clip(run.video, run.frames, run.names)
+    options = formats.Options(threads=beside_tracker(threads))
     images = any(formats.FORMATS[name].needs_images for name in exports)
     with ExitStack() as stack:
         writers = [
-            stack.enter_context(formats.open_writer(name, export_place(run, name), clip))
+            stack.enter_context(formats.open_writer(name, export_place(run, name), clip, options))
             for name in exports
         ]
 

@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from pipelines.batch.job import PROGRESS_SECONDS, Job, Report, lost, run_job
+from pipelines.cores import CORES
 
 ATTEMPTS = 3
 """How many workers may die on one job before it has failed."""
@@ -27,7 +28,7 @@ def run_locally(
 ) -> Generator[list[Report], None, None]:
     """The reports that have come in, about every `PROGRESS_SECONDS`, until there are no more."""
     count = min(workers or _default_workers(), len(jobs))
-    threads = max(_cores() // count, 1)
+    threads = max(CORES // count, 1)
     waiting, deaths = deque(jobs), Counter[str]()
     idle: list[_Worker] = []
     busy: dict[_Worker, Job] = {}
@@ -56,16 +57,12 @@ def run_locally(
             worker.kill()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _default_workers() -> int:
     """One a core, as far as the memory goes."""
     if not hasattr(os, "sysconf"):
-        return _cores()
+        return CORES
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return max(min(_cores(), memory // WORKER_BYTES), 1)
+    return max(min(CORES, memory // WORKER_BYTES), 1)
 
 
 class _Worker:

@@ -4,15 +4,29 @@ Those modules import their jobs only when called, which keeps `--help` quick.
 """
 
 import errno
+import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
 COMMANDS = ("track", "segment", "hands", "annotate", "export", "evaluate", "batch")
 _SINGLE_PROMPTS = ("--at", "--id", "--mask", "--scribbles", "--keyframes", "--prompts")
 """Repeating one of these would silently drop all but its last value."""
+_OBJECTS_PER_COLLECTION = 50_000
+"""At Python's default of 700, collecting garbage slows the imports."""
+
+
+def launch() -> NoReturn:
+    """`main` as a whole process, which may be set up to start and end quickly."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin as it loads
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    status = main()
+    gc.freeze()  # or the interpreter would search all of Numba for garbage on its way out
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,6 +1,6 @@
 """`python -m pipelines.cli` is the `tracker` command."""
 
-from pipelines.cli import main
+from pipelines.cli import launch
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    launch()

@@ -93,7 +93,7 @@ class OverlayWriter(Writer):
     def start(self) -> None:
         video, frames = self.clip.playable, self.clip.frames
         partial = self.stack.enter_context(self.out.stream())
-        movie = VideoWriter(partial, video.shape, video.fps / frames.step)
+        movie = VideoWriter(partial, video.shape, video.fps / frames.step, self.options.threads)
         self._movie = self.stack.enter_context(movie)
 
     def write(self, result: FrameResult, image: Image | None = None) -> None:

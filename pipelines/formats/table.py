@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from pipelines.cores import THREADS
 from tracker.errors import TrackerError
 
 
@@ -68,12 +69,14 @@ def format_named(name: str) -> Format:
 
 @dataclass(frozen=True)
 class Options:
-    """How outlines are written, where the format leaves a choice."""
+    """How an export is written, where the format leaves a choice."""
 
     polygons: bool | None = None
     """Polygons or exact masks. None takes the format's default."""
     tolerance: float = 0.0
     """How far, in pixels, a polygon may stray from the outline to save vertices."""
+    threads: int = THREADS
+    """How many a video's encoder may use."""
 
     def wants_polygons(self, by_default: bool) -> bool:
         """A tolerance asks for polygons too, since it means nothing for masks."""

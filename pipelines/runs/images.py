@@ -17,15 +17,16 @@ HELD_PIXELS, HELD_FRAMES = 24_000_000, 64
 class Images:
     """The images of rising or falling ranges of frames, for several threads."""
 
-    def __init__(self, video: Video) -> None:
-        self._video = video
+    def __init__(self, video: Video, codec_threads: int) -> None:
+        self._video, self._threads = video, codec_threads
         self._most = min(HELD_PIXELS // math.prod(video.shape) + 1, HELD_FRAMES)
         self._turn = threading.Lock()
 
     def stream(self, frames: range) -> Generator[Image, None, None]:
         """Decoded on a thread of their own."""
         if frames.step > 0:
-            source, count = self._video.frames(frames.start, frames.stop), QUEUE_LENGTH
+            source = self._video.frames(frames.start, frames.stop, threads=self._threads)
+            count = QUEUE_LENGTH
         else:
             # These come in bursts, and the tracker should have work while the next is decoded.
             source = self._video.frames_backward(frames.stop + 1, frames.start + 1)

@@ -1,6 +1,5 @@
 """Doing the passes that a plan still lacks: nearest a frame first, or in step with the video."""
 
-import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -8,6 +7,7 @@ from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from typing import TypeAlias
 
+from pipelines.cores import THREADS, beside_tracker
 from pipelines.runs.images import Images
 from pipelines.runs.passes import Runner
 from pipelines.runs.plan import Pass, Stretch
@@ -20,9 +20,6 @@ from tracker.settings import Settings
 
 OnProgress: TypeAlias = Callable[[int, int], None]
 """Told, from any thread, how many frames of all passes are tracked and how many there are."""
-
-THREADS = min(max(os.cpu_count() or 1, 2), 4)
-"""Two let a correction spread both ways at once; each holds decoded frames, so four is enough."""
 
 
 def progress(reader: Reader) -> tuple[int, int]:
@@ -46,7 +43,7 @@ class Tracking:
         self.stop = threading.Event()
         self._reader, self._store, self._plan = reader, reader.store, reader.plan
         self._video, self._settings = video, settings
-        self._images, self._in_order = Images(video), True
+        self._images, self._in_order = Images(video, beside_tracker(threads)), True
         self._threads, self._on_progress = threads or THREADS, on_progress
         self._tasks: dict[str, Future[None]] = {}
         # These describe the store as it is when the work begins.

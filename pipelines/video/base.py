@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipelines.cores import THREADS
 from tracker.arrays import Image, Shape
 from tracker.errors import TrackerError
 
@@ -69,10 +70,12 @@ class Video(ABC):
         """The mean rate. `times` has the truth where the rate varies."""
         return (self.frame_count - 1) / float(self.times[-1]) if self.times[-1] else DEFAULT_FPS
 
-    def frames(self, start: int = 0, stop: int | None = None) -> Iterator[Frame]:
-        """Frames `start` to `stop - 1`."""
+    def frames(
+        self, start: int = 0, stop: int | None = None, *, threads: int = THREADS
+    ) -> Iterator[Frame]:
+        """Frames `start` to `stop - 1`, decoded on up to so many threads."""
         indices = self._range(start, stop)
-        return self._numbered(indices, self._read_forward(indices))
+        return self._numbered(indices, self._read_forward(indices, threads))
 
     def frames_backward(self, start: int = 0, stop: int | None = None) -> Iterator[Frame]:
         """Frames `stop - 1` down to `start`, in bounded memory."""
@@ -90,7 +93,7 @@ class Video(ABC):
     @abstractmethod
     def _read(self, index: int) -> Image: ...
 
-    def _read_forward(self, indices: range) -> Iterator[Image]:
+    def _read_forward(self, indices: range, threads: int) -> Iterator[Image]:
         return map(self._read, indices)
 
     def _read_backward(self, indices: range) -> Iterator[Image]:

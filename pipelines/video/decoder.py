@@ -1,6 +1,5 @@
 """Decoding from any frame, with the same result as decoding from the first."""
 
-import os
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -18,7 +17,6 @@ from tracker.errors import TrackerError
 
 _SEEK_TRIES = (0, 1, 4, 16)
 """How many keys before the wanted one each seek aims. MPEG streams land only roughly."""
-_MAX_THREADS = 4
 _MAX_HELD = 16
 """The most that a codec stores a picture ahead of its turn."""
 
@@ -33,9 +31,11 @@ class Decoder:
     fast codec gives up at any fault, and a new one on a single thread decodes from key to key.
     """
 
-    def __init__(self, path: Path, index: Index, on_damage: Callable[[int], None]) -> None:
+    def __init__(
+        self, path: Path, index: Index, on_damage: Callable[[int], None], threads: int
+    ) -> None:
         self._path, self._index, self._on_damage = path, index, on_damage
-        self._fast = _Cursor(path, index, min(os.cpu_count() or 1, _MAX_THREADS), strict=True)
+        self._fast = _Cursor(path, index, threads, strict=True)
 
     def pictures(self, frame: int) -> Iterator[tuple[int, Picture]]:
         """Every frame and its picture, from a key at or before `frame` to the end of the video."""

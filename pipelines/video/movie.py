@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pipelines.cores import THREADS
 from pipelines.video.base import Video, digest
 from pipelines.video.container import Picture
 from pipelines.video.decoder import Decoder
@@ -46,8 +47,8 @@ class Movie(Video):
     def identity(self) -> str:
         return digest(self._index.packets["size"], [self._file])
 
-    def _decoder(self) -> Decoder:
-        return Decoder(self._file, self._index, self._faulty_frames.add)
+    def _decoder(self, threads: int = THREADS) -> Decoder:
+        return Decoder(self._file, self._index, self._faulty_frames.add, threads)
 
     def _read(self, index: int) -> Image:
         process = os.getpid()
@@ -55,8 +56,8 @@ class Movie(Video):
             self._browsers.setdefault(process, _Browser(self._decoder(), self._index))
         return self._browsers[process].image(index)
 
-    def _read_forward(self, indices: range) -> Iterator[Image]:
-        yield from map(Display(self._index.geometry), _pictures(self._decoder(), indices))
+    def _read_forward(self, indices: range, threads: int) -> Iterator[Image]:
+        yield from map(Display(self._index.geometry), _pictures(self._decoder(threads), indices))
 
     def _read_backward(self, indices: range) -> Iterator[Image]:
         """Decode a chunk forward, hand it out backward, and go on to the chunk before."""

@@ -10,6 +10,7 @@ import av
 import cv2
 from av.video.reformatter import ColorRange
 
+from pipelines.cores import THREADS
 from tracker.arrays import Image, Shape
 
 TICKS_PER_SECOND = 90_000
@@ -26,7 +27,9 @@ class VideoWriter:
     A full disk raises OSError.
     """
 
-    def __init__(self, path: str | PathLike[str], shape: Shape, fps: float) -> None:
+    def __init__(
+        self, path: str | PathLike[str], shape: Shape, fps: float, threads: int = THREADS
+    ) -> None:
         self._container = av.open(
             f"file:{path}", "w", format="mp4", container_options={"movflags": "faststart"}
         )
@@ -39,6 +42,7 @@ class VideoWriter:
         stream.codec_context.colorspace = _BT601
         stream.codec_context.color_range = ColorRange.MPEG
         stream.codec_context.thread_type = "FRAME"
+        stream.codec_context.thread_count = threads
         self._stream = stream
         self._period = round(TICKS_PER_SECOND / rate)
         self._first_time: float | None = None

@@ -18,7 +18,8 @@ def slide(template: Array, own: Mask, picture: Array) -> Floats:
     planes = picture.reshape(-1, picture.shape[2]).T.astype(f32, order="C")
     places = costs.size - own.shape[1] + 1
     _add_costs(template, own, planes, picture.shape[1], costs.ravel()[:places])
-    return costs[:, :columns] / (_WORST_MATCH * f32(np.count_nonzero(own) or 1))
+    costs /= _WORST_MATCH * f32(np.count_nonzero(own) or 1)
+    return costs[:, :columns]
 
 
 @kernel
