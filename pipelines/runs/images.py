@@ -40,13 +40,13 @@ class Images:
                     )
                 yield frame.image
 
-    def following(self, frames: range) -> Generator[Image, None, None]:
-        """The same, for ranges that are asked for roughly in the video's order.
+    def of(self, frames: range, in_order: bool) -> Generator[Image, None, None]:
+        """The same, knowing whether ranges are asked for roughly in the video's order.
 
-        Short ones share the video's own decoder. A new decoder would start from the last
+        Short ones then share the video's own decoder. A new decoder would start from the last
         intra-coded frame, which can be far more work than tracking the range.
         """
-        if len(frames) > self._most:
+        if not in_order or len(frames) > self._most:
             yield from self.stream(frames)
             return
         with self._turn:

@@ -4,12 +4,13 @@ import hashlib
 import time
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-import tracker
+import tracker as package
 from pipelines.runs.codec import decode_prompt
 from pipelines.runs.plan import Pass
-from pipelines.runs.store import Store
+from pipelines.runs.reading import Reader
+from pipelines.runs.workers import Worker
 from tracker.arrays import Image, Shape
 from tracker.prompts import Prompt, marks_of
 from tracker.settings import Settings
@@ -24,14 +25,12 @@ CHECKPOINT_SECONDS = 2.0
 class Runner:
     """Feeds one pass its frames and stores what its tracker finds."""
 
-    def __init__(self, job: Pass, store: Store, settings: Settings) -> None:
-        self.job, self._store = job, store
-        self._tracker = _new_tracker(job, settings)
+    def __init__(self, job: Pass, reader: Reader, tracker: "Tracker | Worker") -> None:
+        self.job, self._tracker = job, tracker
+        self._store, self._shape = reader.store, reader.shape
         self._steps = 0
         self._saved_at = time.monotonic()
-
-    def resume(self) -> None:
-        """Skip to the checkpoint. Stored frames past it are tracked again, and stay as they are."""
+        # Stored frames past the checkpoint are tracked again, and stay as they are.
         if checkpoint := self._store.checkpoint(self.job.key, _code_version()):
             self._steps, state = checkpoint
             self._tracker.restore(state)
@@ -41,9 +40,10 @@ class Runner:
         """The frames that `step` has yet to be given, in order."""
         return self.job.frames[self._steps :]
 
-    def step(self, image: Image) -> None:
-        prompts = None if self._steps else self._prompts((image.shape[0], image.shape[1]))
-        result = self._tracker.update(image, prompts)
+    def step(self, image: Image | None) -> None:
+        """A worker is given no image."""
+        prompts = None if self._steps else self._prompts(self._shape)
+        result = self._tracker.update(cast(Image, image), prompts)
         self._store.append(self.job.key, self._steps, self.remaining[0], result.objects)
         self._steps += 1
         if self.remaining and time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
@@ -66,7 +66,7 @@ class Runner:
         return prompts
 
 
-def _new_tracker(job: Pass, settings: Settings) -> "Tracker":
+def new_tracker(job: Pass, settings: Settings) -> "Tracker":
     from tracker.tracker import Tracker  # and with it Numba, which reading a run does not need
 
     return Tracker(settings, methods=job.methods)
@@ -75,5 +75,5 @@ def _new_tracker(job: Pass, settings: Settings) -> "Tracker":
 @cache
 def _code_version() -> str:
     """Changes with the tracker's source, since only the code that saved a state can read it."""
-    sources = sorted(Path(tracker.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(package.__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]

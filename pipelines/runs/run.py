@@ -20,6 +20,7 @@ from pipelines.runs.request import check_frame, check_range, encode
 from pipelines.runs.review import Suggestion, suggest
 from pipelines.runs.store import CURRENT, GIVEN, Store
 from pipelines.runs.tracking import OnProgress, Tracking, progress
+from pipelines.runs.workers import Workers
 from pipelines.video import Video, open_video
 from tracker.arrays import Image, Shape
 from tracker.errors import TrackerError
@@ -42,6 +43,7 @@ class Run:
         self._closing, self._writable = closing, writable
         self._editing = threading.RLock()
         self._background = Background()
+        self._workers: Workers | None = Workers()
         self._recorded = store.fact("video")
         if self._recorded is None:
             raise store.database.damaged()
@@ -80,6 +82,7 @@ class Run:
         store.save({"video": folders.describe(video, Path())})
         run = cls(Path(), store, closing, writable=True)
         run.video, run.settings = video, settings
+        run._workers = None  # another process would not know those forces
         return run
 
     @classmethod
@@ -100,6 +103,8 @@ class Run:
         """Stop tracking and release the run. A finished one forgets what only undo could use."""
         with self._closing:
             self.stop()
+            if self._workers:
+                self._workers.close()
             if self._writable and self._annotations.prompts and self.finished:
                 self.store.prune({*self._reader.plan.keys, *self.store.fact("spared", [])})
             self._writable = False
@@ -308,7 +313,9 @@ class Run:
     ) -> Tracking:
         with self._editing:
             self._check_writable()
-            return Tracking(self._reader, self.video, self.settings, threads, on_progress)
+            return Tracking(
+                self._reader, self.video, self.settings, self._workers, threads, on_progress
+            )
 
     # Results
 

@@ -4,15 +4,16 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TypeAlias
 
-from pipelines.cores import THREADS, beside_tracker
+from pipelines.cores import CORES, THREADS, beside_tracker
 from pipelines.runs.images import Images
-from pipelines.runs.passes import Runner
+from pipelines.runs.passes import Runner, new_tracker
 from pipelines.runs.plan import Pass, Stretch
 from pipelines.runs.reading import Reader
 from pipelines.runs.threads import pool
+from pipelines.runs.workers import Workers
 from pipelines.video import Video
 from tracker.arrays import Image
 from tracker.results import FrameResult
@@ -20,6 +21,9 @@ from tracker.settings import Settings
 
 OnProgress: TypeAlias = Callable[[int, int], None]
 """Told, from any thread, how many frames of all passes are tracked and how many there are."""
+
+FRAMES_WORTH_A_PROCESS = 400
+"""With less to track beside other work, starting a worker takes longer than it saves."""
 
 
 def progress(reader: Reader) -> tuple[int, int]:
@@ -37,6 +41,7 @@ class Tracking:
         reader: Reader,
         video: Video,
         settings: Settings,
+        workers: Workers | None,
         threads: int | None = None,
         on_progress: OnProgress | None = None,
     ) -> None:
@@ -45,20 +50,23 @@ class Tracking:
         self._video, self._settings = video, settings
         self._images, self._in_order = Images(video, beside_tracker(threads)), True
         self._threads, self._on_progress = threads or THREADS, on_progress
+        self._workers, self._own_tracker = workers, threading.Lock()
         self._tasks: dict[str, Future[None]] = {}
         # These describe the store as it is when the work begins.
         self._stored: dict[str, int] = {}
         self._pending: list[Pass] = []
+        self._spread = False
+        """Whether passes go to other processes."""
         self._done = self._total = 0
         self._counting = threading.Lock()
 
     def run(self, near: int | None = None) -> None:
         """Track everything: in order, or starting with the passes that come closest to a frame."""
         self._in_order = near is None
-        with self._working() as workers:
-            self._submit(workers, self._pending if near is None else self._nearest_first(near))
+        with self._working() as threads:
+            self._submit(threads, self._pending if near is None else self._nearest_first(near))
             joins = [
-                workers.submit(self._settle, stretch, part)
+                threads.submit(self._settle, stretch, part)
                 for stretch, part in self._plan.needed()
                 if len(stretch.passes) == 2
             ]
@@ -70,18 +78,20 @@ class Tracking:
         """Each frame's final result in order, with its image if asked for or at hand.
 
         Forward passes are stepped here, so that one decoding serves them all and the caller.
-        The others run on worker threads, and are waited for at the first frame that needs them.
+        The others run on threads, and are waited for at the first frame that needs them. If there
+        is enough to do side by side, all of them do.
         """
         frames = self._plan.frames
-        with self._working() as workers:
-            swept = self._sweepable()
-            self._submit(workers, [p for p in self._pending if swept.get(p.keyframe) is not p])
+        with self._working() as threads:
+            swept = {} if self._spread else self._sweepable()
+            self._submit(threads, [p for p in self._pending if swept.get(p.keyframe) is not p])
             runners: list[Runner] = []
             with closing(self._images.stream(frames)) as decoded:
                 for index in frames:
                     image = next(decoded) if images or swept else None
                     if index in swept:
-                        runners.append(self._runner(swept[index]))
+                        self._await((job := swept[index]).refined.values())
+                        runners.append(self._runner(job))
                     for runner in runners:
                         if image is not None and index in runner.remaining:
                             self._step(runner, image)
@@ -93,7 +103,7 @@ class Tracking:
         shape = self._reader.shape
         ready = all(self._store.result(k, i, job.keyframe, shape) for i, k in job.refined.items())
         if ready and not self._store.lengths().get(job.key):
-            Runner(job, self._store, self._settings).step(self._video.frame(job.keyframe).image)
+            self._runner(job).step(self._video.frame(job.keyframe).image)
             self._store.database.commit()
 
     @contextmanager
@@ -102,15 +112,23 @@ class Tracking:
         passes = self._plan.passes.values()
         self._pending = [job for job in passes if self._stored[job.key] < len(job.frames)]
         self._done, self._total = progress(self._reader)
+        self._spread = self._is_worth_processes()
         self._count(0)
         try:
-            with pool(self._threads) as workers:
+            with pool(self._threads) as threads:
                 try:
-                    yield workers
+                    yield threads
                 finally:
                     self.stop.set()
         finally:
             self._store.database.commit()
+
+    def _is_worth_processes(self) -> bool:
+        """A person who works meanwhile is other work too: the page must not wait for the lock."""
+        lengths = sorted(len(job.frames) - self._stored[job.key] for job in self._pending)
+        beside = sum(lengths[:-1] if self._in_order else lengths)
+        cores = min(self._threads, CORES)
+        return bool(self._workers) and cores > 1 and beside >= FRAMES_WORTH_A_PROCESS
 
     def _sweepable(self) -> dict[int, Pass]:
         """By keyframe, the forward passes that start within the frames and that none waits for."""
@@ -132,35 +150,44 @@ class Tracking:
         # The sort is stable, so each pass stays after those that it refines.
         return sorted(self._pending, key=lambda job: distances[job.key])
 
-    def _submit(self, workers: ThreadPoolExecutor, jobs: Iterable[Pass]) -> None:
+    def _submit(self, threads: ThreadPoolExecutor, jobs: Iterable[Pass]) -> None:
         for job in jobs:
-            self._tasks[job.key] = workers.submit(self._complete, job)
+            self._tasks[job.key] = threads.submit(self._complete, job)
 
     def _await(self, keys: Iterable[str]) -> None:
         for key in keys:
             if key in self._tasks:
                 self._tasks[key].result()
 
+    def _start(self, job: Pass, stack: ExitStack) -> tuple[Runner, Iterator[Image | None]]:
+        """A runner and its images: in this process, unless that is better left to other work."""
+        here = self._in_order and self._own_tracker.acquire(blocking=False)
+        if here:
+            stack.callback(self._own_tracker.release)
+        if here or not (self._spread and self._workers):
+            runner = self._runner(job)
+            images = self._images.of(runner.remaining, self._in_order)
+            return runner, stack.enter_context(closing(images))
+        lent = self._workers.tracker(self._video, self._settings, job.methods)
+        runner = Runner(job, self._reader, worker := stack.enter_context(lent))
+        return runner, worker.read(runner.remaining, self._in_order)
+
     def _runner(self, job: Pass) -> Runner:
-        self._await(job.refined.values())
-        runner = Runner(job, self._store, self._settings)
-        runner.resume()
-        return runner
+        return Runner(job, self._reader, new_tracker(job, self._settings))
 
     def _complete(self, job: Pass) -> None:
         self._await(job.refined.values())
         if self.stop.is_set():
             return
-        runner = self._runner(job)
-        images = self._images.following if self._in_order else self._images.stream
-        with closing(images(runner.remaining)) as decoded:
-            for image in decoded:
+        with ExitStack() as stack:
+            runner, images = self._start(job, stack)
+            for image in images:
                 self._step(runner, image)
                 if self.stop.is_set() and runner.remaining:
                     runner.checkpoint()
                     return
 
-    def _step(self, runner: Runner, image: Image) -> None:
+    def _step(self, runner: Runner, image: Image | None) -> None:
         job, index = runner.job, runner.remaining[0]
         runner.step(image)
         if job.frames.index(index) >= self._stored[job.key]:

@@ -35,10 +35,10 @@ class Video(ABC):
     """Seconds from the first frame, rising, one a frame."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.location = path, path.absolute()
         self._flaws: list[str] = []
         """What opening found, each as the end of a sentence about the path."""
-        self._faulty_frames: set[int] = set()
+        self.faulty_frames: set[int] = set()
 
     def __reduce__(self) -> tuple[type["Video"], tuple[Path]]:
         """Another process opens the path for itself."""
@@ -48,8 +48,8 @@ class Video(ABC):
     def damage(self) -> str | None:
         """One line for the user if part of the video is lost. Reading may add to it."""
         flaws = list(self._flaws)
-        if self._faulty_frames:
-            first = min(self._faulty_frames)
+        if self.faulty_frames:
+            first = min(self.faulty_frames)
             flaws.append(
                 f"is damaged at frame {first} ({self.times[first]:.2f} s): "
                 "frames there are patched up, or repeat the last good one."

@@ -32,7 +32,6 @@ RECENT_BYTES, RECENT_FRAMES = 160 << 20, 64
 class Movie(Video):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._file = path.absolute()
         self._index = build_index(path)
         self.shape, self.times = self._index.geometry.shape, self._index.times
         if self._index.cut_short:
@@ -45,10 +44,10 @@ class Movie(Video):
 
     @cached_property
     def identity(self) -> str:
-        return digest(self._index.packets["size"], [self._file])
+        return digest(self._index.packets["size"], [self.location])
 
     def _decoder(self, threads: int = THREADS) -> Decoder:
-        return Decoder(self._file, self._index, self._faulty_frames.add, threads)
+        return Decoder(self.location, self._index, self.faulty_frames.add, threads)
 
     def _read(self, index: int) -> Image:
         process = os.getpid()

@@ -66,7 +66,7 @@ class Stills(Video):
 
     def _read(self, index: int) -> Image:
         while index and (image := self._decode_if_whole(index)) is None:
-            self._faulty_frames.add(index)
+            self.faulty_frames.add(index)
             index -= 1
         if index == 0 or image is None:
             image = self._decode(0)
