@@ -11,8 +11,8 @@ import numpy as np
 from tracker.arrays import Array, Floats, Mask
 from tracker.finding.arms import Arm, arm_of, left_comes_first
 from tracker.finding.consensus import Agreement, agreement
-from tracker.finding.likeness import Candidate, View, glove_colors
 from tracker.finding.moments import Background, Moment
+from tracker.finding.view import Candidate, View, glove_colors
 
 _MARGIN = 2.9
 """In nats: a region that scores this far below the hands of the three best moments is none."""

@@ -1,11 +1,8 @@
-"""A picture as a graph of small patches, and the ever larger regions that they merge into."""
-
-from dataclasses import dataclass
-from typing import NamedTuple
+"""A picture as a graph of small patches."""
 
 import numpy as np
 
-from tracker.arrays import Array, Floats, Mask
+from tracker.arrays import Array, Floats
 from tracker.compiled import kernel
 
 f32 = np.float32
@@ -51,74 +48,10 @@ class Superpixels:
         return np.asarray(np.linalg.norm(first - second, axis=1))
 
 
-class Sums(NamedTuple):
-    """One row a region."""
-
-    patches: Array
-    inner: Array
-    """Over the borders inside it."""
-    outer: Array
-    """Over the borders around it."""
-
-
-@dataclass(frozen=True)
-class Regions:
-    """Every region that appears as patches merge, across the weakest mean border first."""
-
-    sums: Sums
-    _owners: list[Array]
-    """After each round of merging, the region of every patch."""
-    _origins: Array
-    """(regions, 2): the round that made each, and its number in that round."""
-
-    @classmethod
-    def of(cls, graph: Superpixels, strengths: Array, patches: Array, borders: Array) -> "Regions":
-        """Merge by the borders' `strengths`, summing the columns of `patches` and `borders`.
-
-        Two regions that are each other's weakest border would merge whatever happened elsewhere,
-        so all such pairs merge at once.
-        """
-        ends, count = graph.borders, graph.count
-        links = np.column_stack([strengths * graph.lengths, graph.lengths, borders])
-        outer = sum(_totals(end, borders, count) for end in ends)
-        now = Sums(patches.copy(), np.zeros_like(outer), np.asarray(outer))
-        owners, origins, made = [np.arange(count)], [], []
-        while len(links):
-            pairs = _weakest_for_both(ends, links[:, 0] / links[:, 1], count)
-            (kept, gone), shared = ends[:, pairs], links[pairs, 2:]
-            for part, change in zip(now, (0, shared, -2 * shared), strict=True):
-                part[kept] += part[gone] + change
-            renamed = np.arange(count)
-            renamed[gone] = kept
-            made.append([part[kept] for part in now])
-            origins.append(np.column_stack([np.full_like(kept, len(owners)), kept]))
-            owners.append(renamed[owners[-1]])
-            ends, joined = _distinct(renamed[ends[:, ~pairs]], count)
-            links = _totals(joined, links[~pairs], ends.shape[1])
-        sums = Sums(*map(np.concatenate, zip(*made, strict=True)))
-        return cls(sums, owners, np.concatenate(origins))
-
-    def members(self, region: int) -> Mask:
-        """(patches,): which of them make up a region."""
-        made_in, number = self._origins[region]
-        return np.asarray(self._owners[made_in] == number)
-
-
 def _distinct(ends: Array, count: int) -> tuple[Array, Array]:
     """The distinct unordered pairs among (2, n) pairs, and which of them each one is."""
     keys, which = np.unique(ends.min(axis=0) * count + ends.max(axis=0), return_inverse=True)
     return np.array(np.divmod(keys, count)), which
-
-
-def _totals(groups: Array, rows: Array, count: int) -> Array:
-    return np.column_stack([np.bincount(groups, column, count) for column in rows.T])
-
-
-def _weakest_for_both(ends: Array, strengths: Array, count: int) -> Mask:
-    ranks = np.argsort(np.argsort(strengths))  # ranks have no ties
-    weakest = np.full(count, len(ranks))
-    np.minimum.at(weakest, ends.ravel(), np.tile(ranks, 2))
-    return np.asarray((weakest[ends] == ranks).all(axis=0))
 
 
 def _cluster(features: Floats, side: int, stiffness: float) -> Array:

@@ -1,8 +1,4 @@
-"""How much each region of a moment is like a hand.
-
-No cue is enough alone, and none needs a glove of a certain colour. Scores are in nats: a region
-that scores 1 less is e times less likely to be a whole hand and nothing more.
-"""
+"""A moment cut into superpixels, and the regions of it that are most like a hand."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,22 +7,14 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
+from tracker.finding.cues import PATCH_SIDE, Edges, Looks, scores, summands
 from tracker.finding.moments import Background, Moment, Motion, positions
-from tracker.finding.superpixels import Regions, Sums, Superpixels
+from tracker.finding.regions import Regions
+from tracker.finding.superpixels import Superpixels
 
-_SIDE, _STIFFNESS = 8, 0.012
-"""Of a superpixel: its pixels across, and the change of colour that is worth one of them."""
-_SHARES = (0.005, 0.1, 0.4)
-"""The least, the likeliest and the most of the picture that a hand fills."""
+_STIFFNESS = 0.012
+"""The change of colour that is worth a pixel of distance from a superpixel's middle."""
 _CANDIDATES = 3
-_LEAST_PROOF = 2.0
-"""In gray levels: a region with less `Motion.proof` may be just noise."""
-_FAINT = 0.45
-"""Less contrast around than this counts four times over: a passing shadow has little."""
-_MOST_CREASED = 0.45
-"""More contrast inside than this is no more like a hand: steel has it."""
-_LIGHTEST = 0.2
-"""Shadows are darker than the picture, but sleeves and gauze are as light as any hand."""
 _SKIN, _SKIN_SPREAD = (0.3, 0.32), 0.2
 """The yellowness and redness that skin of every shade has, as does natural latex."""
 _OTHER_HUE = 0.15
@@ -36,37 +24,6 @@ _LEAST_CHANCE = 0.25
 _COLOR_CELL = np.array([0.2, 0.05, 0.05])
 _COLOR_ORIGIN, _COLOR_CELLS = np.array([2.8, -1.6, -1.6]), (16, 64, 64)
 """The grid on which colours are counted."""
-
-
-class Cues(NamedTuple):
-    """What speaks for a hand: the values of each region, or the weights of those."""
-
-    odd_size: Array | float
-    """The log of its size over the likeliest: squared, and linear far out (Huber's loss)."""
-    solid: Array | float
-    """The log of its area over that of the ellipse with its moments."""
-    elongated: Array | float
-    cut_off: Array | float
-    """How much of the picture's edge it has, in its own widths. Sleeves and bodies have more."""
-    outlined: Array | float
-    """The contrast around it."""
-    creased: Array | float
-    """The contrast inside it: fingers and knuckles, which sleeves and shadows lack."""
-    moves_apart: Array | float
-    """How much more the flow changes around it than inside it."""
-    fast: Array | float
-    rare: Array | float
-    """How much it differs from the background model."""
-    motley: Array | float
-    """The spread of its hues."""
-    light: Array | float
-    skin: Array | float
-    own_color: Array | float
-    """At first, how much its colours move wherever they occur; later, how well they fit a glove."""
-
-
-_AT_FIRST = Cues(-0.9, 4.0, -1.6, -1.4, 3.6, 9.0, 4.0, 0.8, 1.4, -4.0, 2.0, 2.0, 3.2)
-_KNOWING_GLOVE = Cues(-0.8, 5.0, -1.6, -0.8, 4.0, 7.0, 4.8, 0.8, 1.1, -2.5, 1.2, 2.0, 5.5)
 
 
 class Candidate(NamedTuple):
@@ -82,7 +39,7 @@ class View:
         self.index, self.picture = moment.index, moment.picture
         colors, rarity = background.colors(moment.picture), background.rarity(moment.picture)
         motion = Motion.of(moment)
-        self.graph = graph = Superpixels(np.dstack([colors, rarity / 4]), _SIDE, _STIFFNESS)
+        self.graph = graph = Superpixels(np.dstack([colors, rarity / 4]), PATCH_SIDE, _STIFFNESS)
         self.colors = graph.means(colors)
         self.cells = _color_cells(self.colors)
         self.places = graph.means(positions(rarity.shape))
@@ -103,14 +60,14 @@ class View:
 
     def candidates(self, glove: Array | None = None) -> list[Candidate]:
         """The likeliest few regions that do not overlap, given `glove_colors` if known."""
-        weights = _AT_FIRST if glove is None else _KNOWING_GLOVE
         own_color = self._color_speed() if glove is None else glove[self.cells]
-        patches, borders = self._summands(own_color)
+        patches = summands(self._looks(own_color), self.graph.areas)
+        borders = summands(self._edges(), self.graph.lengths)
         ranked = []
         for strengths in self._strengths(None if glove is None else own_color):
-            regions = Regions.of(self.graph, strengths, patches, borders)
-            scores = _scores(regions.sums, weights, self.graph.labels.size)
-            ranked += [(scores[i], regions, i) for i in np.flatnonzero(np.isfinite(scores))]
+            regions = Regions(self.graph, strengths, patches, borders)
+            marks = scores(regions.sums, self.graph.labels.size, knows_glove=glove is not None)
+            ranked += [(marks[i], regions, i) for i in np.flatnonzero(np.isfinite(marks))]
         found: list[Candidate] = []
         for score, regions, i in sorted(ranked, key=lambda entry: -entry[0]):
             if len(found) == _CANDIDATES:
@@ -150,19 +107,23 @@ class View:
         moving, everything = (_counted(self.cells, each) for each in (areas * self.speed, areas))
         return np.asarray(moving[self.cells] / everything[self.cells])
 
-    def _summands(self, own_color: Array) -> tuple[Array, Array]:
-        """The columns that `_scores` needs summed over a region's patches and borders."""
-        graph, (x, y), hues = self.graph, self.places.T, self.colors[:, 1:]
-        light = self.colors[:, 0] - self.colors[:, 0].mean()
-        skin = np.exp(-np.square((hues - _SKIN) / _SKIN_SPREAD).sum(axis=1) / 2)
-        shape = [x, y, x * x, y * y, x * y]
-        looks = [*hues.T, np.square(hues).sum(axis=1), light, skin, own_color]
-        means = np.array([*shape, *looks, self.speed, self.rarity, self._proof])
-        contrast = _capped((self._light + self._hue + self._light_step + self._hue_step) / 4)
-        along = np.array([np.ones_like(contrast), contrast, _capped(self._flow_step)])
-        return np.vstack([graph.areas, graph.rims, means * graph.areas]).T, (
-            along * graph.lengths
-        ).T
+    def _looks(self, own_color: Array) -> Looks:
+        (x, y), (light, yellow, red), hues = self.places.T, self.colors.T, self.colors[:, 1:]
+        return Looks(
+            *(x, y, x * x, y * y, x * y),
+            *(yellow, red, yellow**2 + red**2),
+            light=light - light.mean(),
+            skin=np.exp(-np.square((hues - _SKIN) / _SKIN_SPREAD).sum(axis=1) / 2),
+            own_color=own_color,
+            speed=self.speed,
+            rarity=self.rarity,
+            proof=self._proof,
+            rim=self.graph.rims / self.graph.areas,
+        )
+
+    def _edges(self) -> Edges:
+        contrast = (self._light + self._hue + self._light_step + self._hue_step) / 4
+        return Edges(_capped(contrast), _capped(self._flow_step))
 
 
 def glove_colors(views: Sequence[View], found: Sequence[Sequence[Candidate]]) -> Array:
@@ -179,35 +140,6 @@ def glove_colors(views: Sequence[View], found: Sequence[Sequence[Candidate]]) ->
     glove = _counted(cells, np.concatenate(on_hands))
     scene = _counted(cells, np.concatenate([view.graph.areas for view in views]))
     return np.asarray(glove / (glove + scene * (glove.sum() / scene.sum()) + 1e-9))
-
-
-def _scores(sums: Sums, weights: Cues, pixels: int) -> Array:
-    """Each region's score, or minus infinity where it cannot be a hand."""
-    area, rim, *totals = sums.patches.T
-    x, y, xx, yy, xy, yellow, red, hue2, light, skin, own, speed, rarity, proof = totals / area
-    outlined, flow_around = sums.outer.T[1:] / (sums.outer[:, 0] + 1)
-    creased, flow_inside = sums.inner.T[1:] / (sums.inner[:, 0] + 1)
-    xx, yy, xy = xx - x * x + _SIDE**2 / 12, yy - y * y + _SIDE**2 / 12, xy - x * y
-    spread = np.sqrt(xx * yy - xy * xy)
-    least, likeliest, most = np.array(_SHARES) * pixels
-    off_size = np.abs(np.log(area / likeliest))
-    cues = Cues(
-        odd_size=off_size**2 - np.maximum(off_size - 1.2, 0) ** 2,
-        solid=np.log(area / (4 * np.pi * spread)),
-        elongated=np.log((xx + yy) / (2 * spread)),
-        cut_off=rim / np.sqrt(area) + np.maximum(rim / np.sqrt(area) - 1.2, 0),
-        outlined=outlined - 3 * np.maximum(_FAINT - outlined, 0),
-        creased=np.minimum(creased, _MOST_CREASED),
-        moves_apart=flow_around - flow_inside,
-        fast=np.log(speed + 0.05),
-        rare=np.log(rarity + 0.05),
-        motley=np.sqrt(np.abs(hue2 - yellow**2 - red**2) + 0.002),
-        light=np.minimum(light, _LIGHTEST),
-        skin=skin,
-        own_color=own,
-    )
-    possible = (least < area) & (area < most) & (proof > _LEAST_PROOF)
-    return np.where(possible, np.array(weights) @ np.array(cues), -np.inf)
 
 
 def _standing_out(values: Array) -> Array:
