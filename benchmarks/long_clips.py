@@ -34,11 +34,14 @@ class Cost(NamedTuple):
     """The peak of resident memory."""
 
 
-def long_clip(folder: Path, shape: Shape, frame_count: int, objects: int = 1) -> LongClip:
+def long_clip(
+    folder: Path, shape: Shape, frame_count: int, objects: int = 1, share: float | None = None
+) -> LongClip:
     """H.264 with B-frames. Only the first loop is encoded; the rest repeats its packets."""
-    home = folder / f"{shape[0]}p-{objects}"
+    share = share or min(0.05, 0.2 / objects)
+    home = folder / f"{shape[0]}p-{objects}-{share}"
     if not home.exists():
-        _film_loop(home, shape, objects)
+        _film_loop(home, shape, objects, share)
     clip = LongClip(home / f"{frame_count}.mp4", home / "masks")
     with av.open(home / "loop.mp4") as loop, av.open(clip.video, "w") as long:
         source = loop.streams.video[0]
@@ -54,8 +57,7 @@ def long_clip(folder: Path, shape: Shape, frame_count: int, objects: int = 1) ->
     return clip
 
 
-def _film_loop(home: Path, shape: Shape, objects: int) -> None:
-    share = min(0.05, 0.2 / objects)
+def _film_loop(home: Path, shape: Shape, objects: int, share: float) -> None:
     scene = drifting(1, shape=shape, frame_count=LOOP // 2 + 1, objects=objects, share=share)
     (home / "masks").mkdir(parents=True)
     with av.open(home / "loop.mp4", "w") as loop:

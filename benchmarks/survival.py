@@ -1,7 +1,7 @@
 """Runs killed at random moments or starved of disk, then resumed: python -m benchmarks.survival
 
 Each must end with the masks and table of an unbroken run. There are three keyframes, so frames
-are tracked backward, forward and from both sides.
+are tracked backward, forward and from both sides, in two processes.
 """
 
 import argparse
@@ -15,12 +15,15 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.long_clips import TRACKER, long_clip, seconds
+from pipelines.formats import read_labels
 
-FRAMES, KEYFRAMES = 400, (130, 190, 260)
+FRAMES, KEYFRAMES = 500, (150, 220, 290)
 
 
 def exported(run: Path) -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in [*run.glob("masks/*"), run / "tracks.csv"]}
+    """Masks by their pixels, since the compressor may pack equal ones into different bytes."""
+    masks = {path.name: read_labels(path).tobytes() for path in run.glob("masks/*")}
+    return masks | {"tracks.csv": (run / "tracks.csv").read_bytes()}
 
 
 def kill(command: list[str], run: Path, delay: float) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from pipelines.formats.table import DEFAULT_EXPORTS
 from tracker.errors import TrackerError
 from tracker.segment_settings import SegmentSettings
 from tracker.settings import Settings
@@ -32,6 +33,12 @@ def gather_settings(
     }
     kind(**changes)
     return changes
+
+
+def export_names(exports: Iterable[str] | None) -> list[str]:
+    """The formats that `--export` names, whether it was repeated or given a list."""
+    names = ",".join(exports or DEFAULT_EXPORTS).lower().replace(",", " ").split()
+    return [name for name in names if name != "none"]
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import cv2
 
 from pipelines import formats
 from pipelines.cores import beside_tracker
+from pipelines.formats.table import DEFAULT_EXPORTS
 from pipelines.runs import Annotations, Run, Suggestion
 from pipelines.runs.codec import ABSENT, encode_settings
 from pipelines.runs.folder import DATABASE
@@ -27,8 +28,6 @@ from tracker.settings import Settings
 
 if TYPE_CHECKING:
     from pipelines.finding import Finder
-
-DEFAULT_EXPORTS = ("masks", "csv", "overlay")
 
 OnStage: TypeAlias = Callable[[str, int, int], None]
 """Told, from any thread, a stage such as "Tracking", and its frames done and in all."""

@@ -15,6 +15,7 @@ from pipelines.annotate.editor import Editor
 from pipelines.annotate.guard import Guard
 from pipelines.annotate.routes import create_app
 from pipelines.runs.run import Location, Run
+from pipelines.video import Video
 from tracker.errors import TrackerError
 from tracker.prompts import Box, Point
 from tracker.settings import Settings
@@ -41,7 +42,7 @@ class Page(NamedTuple):
 
 
 @contextmanager
-def serve(video: Location, out: Location, port: int = 0) -> Iterator[Page]:
+def serve(video: Video | Location, out: Location, port: int = 0) -> Iterator[Page]:
     """Serve the page of a new or existing run, on another thread. Port 0 is any that is free."""
     with _listen(port) as listener, Run.edit(out, video) as run:
         editor = Editor(run)

@@ -20,7 +20,7 @@ KINDS = ("track", "hands")
 OPTIONS = (
     *("video", "name", "kind"),
     *("mask", "box", "point", "scribbles", "at", "first_id", "keyframes", "prompts"),
-    *("config", "set", "start", "stop", "export", "mm_per_pixel", "auto"),
+    *("config", "set", "start", "stop", "fps", "export", "mm_per_pixel", "auto"),
 )
 """What a job may say beside settings. Each means what the option of that name does, but
 `--id` is `first_id`: a table's own `id` column numbers its rows."""
@@ -55,6 +55,13 @@ class Job:
         if match := re.fullmatch(r"\+?([0-9]{1,12})([.,]00?)?", self.values[option]):
             return int(match[1])
         raise TrackerError(f"{option} is {self.values[option]!r}: give a whole number, as 1200.")
+
+    def number(self, option: str) -> float | None:
+        text = self.values.get(option)
+        try:
+            return float(_plain_number(text)) if text else None
+        except ValueError:
+            raise TrackerError(f"{option} is {text!r}: give a number, as 0.25.") from None
 
     def several(self, option: str) -> list[str]:
         return [part for part in re.split(r"[;|\n]", self.values.get(option, "")) if part.strip()]
@@ -104,7 +111,7 @@ def run_job(job: Job, out: Path, threads: int) -> Report:
 
 def _track(job: Job, run: Path, threads: int, on_progress: "OnStage") -> "Outcome":
     # Imported here, so that the process that only hands out jobs starts quickly and stays small.
-    from pipelines.cli.options import export_names
+    from pipelines.configuring import export_names
     from pipelines.prompting import gather_prompts
     from pipelines.video import open_video
 
@@ -113,6 +120,8 @@ def _track(job: Job, run: Path, threads: int, on_progress: "OnStage") -> "Outcom
     if (path := job.path("video")) is None:
         raise TrackerError("This row names no video: fill in its video column.")
     video = open_video(path)
+    if not video.has_clock and (fps := job.number("fps")) is not None:
+        video.set_fps(fps)
     given = gather_prompts(
         video,
         mask=job.path("mask"),
@@ -156,11 +165,7 @@ def _function_of(job: Job) -> tuple[Callable[..., "Outcome"], dict[str, Any]]:
         return track, {}
     from pipelines.hands import track_hands
 
-    scale = job.values.get("mm_per_pixel")
-    try:
-        return track_hands, {"mm_per_pixel": float(_plain_number(scale)) if scale else None}
-    except ValueError:
-        raise TrackerError(f"mm_per_pixel is {scale!r}: give a number, as 0.25.") from None
+    return track_hands, {"mm_per_pixel": job.number("mm_per_pixel")}
 
 
 def _settings_of(job: Job) -> dict[str, Any]:

@@ -13,6 +13,9 @@ from typing import NoReturn
 
 import typer
 
+from pipelines.cli.options import spelled_out
+from pipelines.cli.progress import tell
+
 COMMANDS = ("track", "segment", "hands", "annotate", "export", "evaluate", "batch")
 _SINGLE_PROMPTS = ("--at", "--id", "--mask", "--scribbles", "--keyframes", "--prompts")
 """Repeating one of these would silently drop all but its last value."""
@@ -62,7 +65,8 @@ def _application() -> typer.Typer:
     )
     application.callback()(_about)
     for name in COMMANDS:
-        application.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        application.command(name)(spelled_out(command))
     return application
 
 
@@ -83,7 +87,5 @@ def _explain(error: OSError) -> str:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    from pipelines.cli.progress import tell
-
     tell(f"Error: {message}")
     return status

@@ -1,17 +1,18 @@
 """`tracker annotate`."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pipelines.cli.options import Fps, RunFolder, VideoPath
+from pipelines.cli.progress import tell
+
 
 def annotate(
-    video: Annotated[
-        Path, typer.Argument(metavar="VIDEO", help="A video file, frame folder or TIFF stack.")
-    ],
-    out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder, new or existing.")],
+    video: VideoPath,
+    out: RunFolder,
+    fps: Fps = None,
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 is any free one.")
     ] = 0,
@@ -26,10 +27,10 @@ def annotate(
     import webbrowser
 
     from pipelines.annotate.server import serve
-    from pipelines.cli.progress import tell
     from pipelines.track import outdated_exports
+    from pipelines.video import open_video
 
-    with serve(video, out, port) as page:
+    with serve(open_video(video, fps), out, port) as page:
         print(page.address, flush=True)
         tell("Annotate at the address above. Edits are saved as you go; Ctrl-C here ends it.")
         if not no_browser:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipelines.cli import options
+from pipelines.cli.options import Exports, SettingOptions
 from pipelines.cli.progress import one_line, tell
 from pipelines.cli.tables import print_table
 
@@ -34,15 +34,11 @@ Scheduler = Annotated[
 def batch(
     jobs: Jobs,
     out: Out,
+    options: SettingOptions,
     kind: Kind = "track",
     workers: Workers = None,
     scheduler: Scheduler = None,
-    method: options.Method = None,
-    features: options.Features = None,
-    preset: options.Preset = None,
-    assignments: options.Assignments = None,
-    config: options.ConfigPath = None,
-    exports: options.Exports = None,
+    exports: Exports = None,
 ) -> None:
     """Track many videos, on this machine's cores or on a cluster.
 
@@ -56,12 +52,8 @@ def batch(
       tuesday.mp4,,"40,30,120,160",25
     """
     from pipelines.batch import SUMMARY, State, read_jobs, run_batch
-    from pipelines.configuring import gather_settings
 
-    settings = gather_settings(
-        config=config, assignments=assignments, method=method, features=features, preset=preset
-    )
-    listing = read_jobs(jobs, settings, kind=kind, export=",".join(exports or ()))
+    listing = read_jobs(jobs, options.gather(), kind=kind, export=",".join(exports or ()))
     for note in listing.notes:
         tell(note)
     try:

@@ -1,13 +1,12 @@
 """`tracker hands`."""
 
 from functools import partial
-from types import SimpleNamespace
 from typing import Annotated
 
 import typer
 
-from pipelines.cli import options
-from pipelines.cli.track import Add, carry_out
+from pipelines.cli.options import RunOptions
+from pipelines.cli.track import carry_out
 
 Scale = Annotated[
     float | None,
@@ -23,28 +22,7 @@ Swap = Annotated[
 
 
 def hands(
-    video: options.VideoPath,
-    out: options.RunFolder,
-    mm_per_pixel: Scale = None,
-    names: Names = None,
-    swap: Swap = False,
-    mask: options.MaskPath = None,
-    boxes: options.Boxes = None,
-    points: options.Points = None,
-    scribbles: options.ScribblesPath = None,
-    at: options.At = None,
-    first_id: options.FirstId = None,
-    keyframes: options.KeyframesPath = None,
-    prompts: options.PromptsPath = None,
-    add: Add = False,
-    method: options.Method = None,
-    features: options.Features = None,
-    preset: options.Preset = None,
-    assignments: options.Assignments = None,
-    config: options.ConfigPath = None,
-    start: options.Start = None,
-    stop: options.Stop = None,
-    exports: options.Exports = None,
+    run: RunOptions, mm_per_pixel: Scale = None, names: Names = None, swap: Swap = False
 ) -> None:
     """Find a surgeon's hands, follow them and report on their motion.
 
@@ -55,13 +33,12 @@ def hands(
       tracker hands suturing.mp4 --out run --mm-per-pixel 0.4
       tracker hands suturing.mp4 --out run --name 1=dominant
     """
-    said = SimpleNamespace(**locals())
     if swap and names:
         raise typer.BadParameter("give either --swap or --name, not both.")
     named = dict(map(_named, names or []))
     from pipelines.hands import track_hands
 
-    carry_out(partial(track_hands, mm_per_pixel=mm_per_pixel, swap=swap), said, named)
+    carry_out(partial(track_hands, mm_per_pixel=mm_per_pixel, swap=swap), run, named)
 
 
 def _named(text: str) -> tuple[int, str]:

@@ -1,12 +1,13 @@
 """`tracker segment`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pipelines.cli import options
-from pipelines.cli.progress import announcing_compilation, one_line, tell
+from pipelines.cli.options import PromptOptions, SettingOptions
+from pipelines.cli.progress import announcing_compilation, one_line
 
 ImagePath = Annotated[
     Path, typer.Argument(metavar="IMAGE", help="Gray or colour; 8-bit, 16-bit or float.")
@@ -30,20 +31,10 @@ FigurePath = Annotated[
 def segment(
     image: ImagePath,
     out: Out,
-    mask: options.MaskPath = None,
-    boxes: options.Boxes = None,
-    points: options.Points = None,
-    scribbles: options.ScribblesPath = None,
-    at: options.At = None,
-    first_id: options.FirstId = None,
-    prompts: options.PromptsPath = None,
+    marks: PromptOptions,
+    settings: SettingOptions,
     regions: Regions = None,
     next_image: Next = None,
-    method: options.Method = None,
-    features: options.Features = None,
-    preset: options.Preset = None,
-    assignments: options.Assignments = None,
-    config: options.ConfigPath = None,
     figure: FigurePath = None,
 ) -> None:
     """Outline objects in one picture.
@@ -54,34 +45,18 @@ def segment(
       tracker segment photo.jpg --out mask.png --box 40,30,120,160
       tracker segment cells.tif --out mask.png --regions 3 --figure steps.png
     """
-    from pipelines.configuring import gather_settings
-    from pipelines.prompting import gather_prompts
     from pipelines.segment import segment_to_file
     from pipelines.video.images import decode_image
     from tracker.settings import Settings
 
-    changes = gather_settings(
-        config=config, assignments=assignments, method=method, features=features, preset=preset
-    )
-    picture = decode_image(image)
-    given = gather_prompts(
-        (picture.shape[0], picture.shape[1]),
-        mask=mask,
-        boxes=boxes,
-        points=points,
-        scribbles=scribbles,
-        at=at or 0,
-        first_id=first_id,
-        file=prompts,
-    )
-    for line in given.skipped:
-        tell(line)
+    changes, picture = settings.gather(), decode_image(image)
+    given = replace(marks, at=marks.at or 0).gather((picture.shape[0], picture.shape[1]))
     with announcing_compilation():
         result = segment_to_file(
             picture,
             given,
             out,
-            frame=at,
+            frame=marks.at,
             figure=figure,
             settings=Settings(**changes),  # so that one file of settings serves every command
             next_image=decode_image(next_image) if next_image else None,

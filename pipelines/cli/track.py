@@ -4,49 +4,24 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipelines.cli import options
+from pipelines.cli.options import RunOptions
 from pipelines.cli.progress import announcing_compilation, one_line, progress_bars, tell
 
 if TYPE_CHECKING:
     from pipelines.track import Outcome
     from pipelines.video import Video
 
-Add = Annotated[
-    bool, typer.Option("--add", help="Add these prompts to the run's own, as corrections.")
-]
 Auto = Annotated[
     int | None,
     typer.Option("--auto", metavar="N", help="No prompt: find the N main moving objects."),
 ]
 
 
-def track(
-    video: options.VideoPath,
-    out: options.RunFolder,
-    mask: options.MaskPath = None,
-    boxes: options.Boxes = None,
-    points: options.Points = None,
-    scribbles: options.ScribblesPath = None,
-    at: options.At = None,
-    first_id: options.FirstId = None,
-    keyframes: options.KeyframesPath = None,
-    prompts: options.PromptsPath = None,
-    auto: Auto = None,
-    add: Add = False,
-    method: options.Method = None,
-    features: options.Features = None,
-    preset: options.Preset = None,
-    assignments: options.Assignments = None,
-    config: options.ConfigPath = None,
-    start: options.Start = None,
-    stop: options.Stop = None,
-    exports: options.Exports = None,
-) -> None:
+def track(run: RunOptions, auto: Auto = None) -> None:
     """Follow marked objects through a video.
 
     Writes RUN/masks, RUN/tracks.csv and RUN/overlay.mp4. The same command again carries on where
@@ -57,68 +32,52 @@ def track(
       tracker track clip.mp4 --out run --add --mask fixed.png --at 250
       tracker track clip.mp4 --out run --auto 2
     """
-    said = SimpleNamespace(**locals())
     if auto is None:
         from pipelines.track import track as job
 
-        carry_out(job, said)
+        carry_out(job, run)
     else:
         from pipelines.auto import track_moving
 
-        carry_out(partial(track_moving, count=auto), said)
+        carry_out(partial(track_moving, count=auto), run)
 
 
 def carry_out(
-    job: Callable[..., "Outcome"], said: SimpleNamespace, names: Mapping[int, str] | None = None
+    job: Callable[..., "Outcome"], run: RunOptions, names: Mapping[int, str] | None = None
 ) -> None:
     """Run a job like `pipelines.track.track` with a command's options, and say how it went."""
-    from pipelines.configuring import gather_settings
-    from pipelines.prompting import gather_prompts
+    from pipelines.configuring import export_names
     from pipelines.video import open_video
 
-    began = time.monotonic()
-    changes = gather_settings(
-        config=said.config,
-        assignments=said.assignments,
-        method=said.method,
-        features=said.features,
-        preset=said.preset,
-    )
-    source = open_video(said.video)
-    placed = any((said.mask, said.boxes, said.points, said.scribbles))
-    given = gather_prompts(
-        source,
-        mask=said.mask,
-        boxes=said.boxes,
-        points=said.points,
-        scribbles=said.scribbles,
-        at=options.prompt_frame(said.at, said.start, has_prompt=placed),
-        first_id=said.first_id,
-        keyframes=said.keyframes,
-        file=said.prompts,
-        known_ids=_ids_of(said.out, source) if said.add and said.keyframes else (),
-    )
-    for line in given.skipped:
-        tell(line)
+    began, changes, marks = time.monotonic(), run.settings.gather(), run.prompts
+    video = open_video(run.video, run.fps)
+    placed = marks.mask or marks.boxes or marks.points or marks.scribbles
+    if placed and run.start and marks.at is None:
+        tell(
+            "The prompt is taken to be on frame 0. "
+            f"If it is on frame {run.start}, add --at {run.start}."
+        )
+    known_ids = _ids_of(run.out, video) if run.add and run.keyframes else ()
+    given = marks.gather(video, run.keyframes, known_ids)
     try:
         with announcing_compilation(), progress_bars() as show:
             outcome = job(
-                source,
-                said.out,
+                video,
+                run.out,
                 given.prompts,
                 names={**given.names, **(names or {})},
                 methods=given.methods,
-                add=said.add,
-                start=said.start,
-                stop=said.stop,
-                exports=options.export_names(said.exports),
+                add=run.add,
+                start=run.start,
+                stop=run.stop,
+                exports=export_names(run.exports),
                 on_progress=show,
                 **changes,
             )
     except KeyboardInterrupt:
         tell("Stopped. The same command carries on from here.")
         raise
-    report(outcome, said.out, time.monotonic() - began)
+    report(outcome, run.out, time.monotonic() - began)
 
 
 def report(outcome: "Outcome", out: Path, seconds: float) -> None:

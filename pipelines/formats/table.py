@@ -59,6 +59,7 @@ FORMATS = {
         has_polygons=True,
     ),
 }
+DEFAULT_EXPORTS = ("masks", "csv", "overlay")
 
 
 def format_named(name: str) -> Format:

@@ -15,7 +15,6 @@ from pipelines.motion.plots import Timeline
 from pipelines.motion.sightings import frame_durations
 from pipelines.motion.table import COVERAGE, MOTION, PAIR, Units
 from pipelines.runs import Run
-from pipelines.video.stills import Stills
 
 CSV_NAME, PAGE_NAME = "motion.csv", "motion.html"
 
@@ -41,7 +40,7 @@ def _report_of(run: Run, units: Units) -> Report:
     first, last = run.frames[0], run.frames[-1]
     timeline = Timeline(times[first], times[last] + frame_durations(times)[last])
     hands = measure(run.results(), times)
-    assumed_fps = run.video.fps if isinstance(run.video, Stills) else None
+    assumed_fps = None if run.video.has_clock else run.video.fps
     return Report(run.video.path.name, run.shape, timeline, hands, run.names, units, assumed_fps)
 
 

@@ -62,7 +62,7 @@ def describe(video: Video, folder: Path) -> dict[str, Any]:
         "shape": list(video.shape),
         "frame_count": video.frame_count,
         "paths": paths,
-    }
+    } | ({"fps": video.given_fps} if video.given_fps else {})
 
 
 def check_video(video: Video, recorded: dict[str, Any], folder: Path) -> Video:
@@ -71,13 +71,15 @@ def check_video(video: Video, recorded: dict[str, Any], folder: Path) -> Video:
             f"{folder} is the run of a different video, last seen at {recorded['paths'][0]}: "
             "give that video, or another folder."
         )
+    if "fps" in recorded and not video.given_fps:
+        video.set_fps(recorded["fps"])
     return video
 
 
 def find_video(recorded: dict[str, Any], folder: Path) -> Video:
     for path in (folder / name for name in recorded["paths"]):
         if path.exists() and (video := open_video(path)).identity == recorded["identity"]:
-            return video
+            return check_video(video, recorded, folder)
     raise TrackerError(
         f"The video of {folder} is no longer at {recorded['paths'][0]}: "
         "put it back, or give its new place to `tracker track` with this folder as --out."

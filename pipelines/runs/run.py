@@ -1,10 +1,8 @@
 """The run, as the command line, the page and Python all use it."""
 
-import threading
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -12,17 +10,15 @@ from typing import Self, TypeAlias
 from pipelines.runs import folder as folders
 from pipelines.runs.annotations import Annotations, without
 from pipelines.runs.background import Background
-from pipelines.runs.codec import decode_prompt, decode_settings, digest, encode_settings
+from pipelines.runs.codec import encode_settings
 from pipelines.runs.database import Database
-from pipelines.runs.plan import Plan
-from pipelines.runs.reading import Reader, Timeline
-from pipelines.runs.request import check_frame, check_range, encode
-from pipelines.runs.review import Suggestion, suggest
+from pipelines.runs.request import check_range, encode
 from pipelines.runs.store import CURRENT, GIVEN, Store
-from pipelines.runs.tracking import OnProgress, Tracking, progress
+from pipelines.runs.stored import StoredRun
+from pipelines.runs.tracking import OnProgress, Tracking
 from pipelines.runs.workers import Workers
 from pipelines.video import Video, open_video
-from tracker.arrays import Image, Shape
+from tracker.arrays import Image
 from tracker.errors import TrackerError
 from tracker.prompts import MAX_ID, Prompt
 from tracker.results import FrameResult
@@ -31,7 +27,7 @@ from tracker.settings import Settings
 Location: TypeAlias = str | PathLike[str]
 
 
-class Run:
+class Run(StoredRun):
     """One video's prompts, settings and results. Every method is safe from any thread.
 
     `Run.open` reads a run, even while another process tracks it. `Run.edit` also changes and
@@ -39,22 +35,10 @@ class Run:
     """
 
     def __init__(self, folder: Path, store: Store, closing: ExitStack, writable: bool) -> None:
-        self.folder, self.store = folder, store
+        super().__init__(folder, store)
         self._closing, self._writable = closing, writable
-        self._editing = threading.RLock()
         self._background = Background()
         self._workers: Workers | None = Workers()
-        self._recorded = store.fact("video")
-        if self._recorded is None:
-            raise store.database.damaged()
-        self.shape: Shape = tuple(self._recorded["shape"])
-        self.frame_count: int = self._recorded["frame_count"]
-        self.frames = range(*store.fact("frames", [self.frame_count]))
-        """The frames that have results. Prompts outside them count all the same."""
-        self.revision: int = store.fact("revision", 0)
-        """Grows with every edit that changes something."""
-        self._settings_text: str = store.fact("settings", "{}")
-        self._adopt(store.annotations(CURRENT))
 
     @classmethod
     def open(cls, folder: Location, video: Video | Location | None = None) -> Self:
@@ -96,6 +80,7 @@ class Run:
             run.video = folders.check_video(as_video(video), run._recorded, folder)
             if writable and (described := folders.describe(run.video, folder)) != run._recorded:
                 store.save({"video": described})
+                run._recorded = described
         run._closing = closing.pop_all()
         return run
 
@@ -114,46 +99,6 @@ class Run:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    # What people have said
-
-    @cached_property
-    def video(self) -> Video:
-        return folders.find_video(self._recorded, self.folder)
-
-    @cached_property
-    def settings(self) -> Settings:
-        return decode_settings(self._settings_text)
-
-    @property
-    def names(self) -> dict[int, str]:
-        """Every object's name by id, whether or not it has a prompt yet; "" if it has none."""
-        said = self._annotations
-        return {i: said.names.get(i, "") for i in said.object_ids}
-
-    @property
-    def methods(self) -> dict[int, str]:
-        """The methods of the objects that do not use the one in `settings`."""
-        return dict(self._annotations.methods)
-
-    def keyframes(self, object_id: int) -> list[int]:
-        """The frames on which an object has a prompt."""
-        return sorted(frame for frame, i in self._annotations.prompts if i == object_id)
-
-    def prompt(self, frame: int, object_id: int) -> Prompt | None:
-        text = self._annotations.prompts.get((frame, object_id))
-        return None if text is None else decode_prompt(text, self.shape)
-
-    def prompts(self) -> dict[int, dict[int, Prompt]]:
-        """Every prompt, by frame and then id."""
-        prompts: dict[int, dict[int, Prompt]] = {}
-        for (frame, object_id), text in sorted(self._annotations.prompts.items()):
-            prompts.setdefault(frame, {})[object_id] = decode_prompt(text, self.shape)
-        return prompts
-
-    def snapshot(self) -> Annotations:
-        """The prompts, names and methods as they are now, for `restore`."""
-        return self._annotations
 
     # Edits
 
@@ -190,13 +135,6 @@ class Run:
 
     def delete_object(self, object_id: int) -> None:
         self._change(lambda old: old.renumbered({object_id: None}))
-
-    def swap_objects(self, first: int, second: int) -> None:
-        """Exchange two objects' prompts on every frame. Each id keeps its name."""
-        if unknown := {first, second} - set(self.names):
-            raise TrackerError(f"The run has no object {unknown.pop()}: see its `names`.")
-        swap = {first: second, second: first}
-        self._change(lambda old: replace(old.renumbered(swap), names=old.names))
 
     def restore(self, snapshot: Annotations) -> None:
         """Go back, or forward, to a snapshot. What was tracked for it since opening is reused."""
@@ -247,10 +185,6 @@ class Run:
         self.store.save({**facts, "revision": self.revision + 1}, **layers)
         self.revision += 1
 
-    def _adopt(self, annotations: Annotations) -> None:
-        plan = Plan(annotations, self._settings_text, self.frames, self.frame_count)
-        self._annotations, self._reader = annotations, Reader(self.store, plan, self.shape)
-
     def _check_writable(self) -> None:
         if not self._writable:
             raise TrackerError(f"{self.folder} is not open for changes: use Run.edit.")
@@ -299,15 +233,6 @@ class Run:
         """What ended the latest background tracking early, if anything did."""
         return self._background.error
 
-    def progress(self) -> tuple[int, int]:
-        """How many frames are tracked and how many must be; one between keyframes counts twice."""
-        return progress(self._reader)
-
-    @property
-    def finished(self) -> bool:
-        done, total = self.progress()
-        return done == total
-
     def _tracking(
         self, threads: int | None = None, on_progress: OnProgress | None = None
     ) -> Tracking:
@@ -315,42 +240,6 @@ class Run:
             self._check_writable()
             return Tracking(
                 self._reader, self.video, self.settings, self._workers, threads, on_progress
-            )
-
-    # Results
-
-    def result(self, index: int) -> FrameResult:
-        """The best that is known of a frame so far; objects not tracked to it are left out."""
-        return self._reader.frame(check_frame(index, self.frame_count))
-
-    def results(self, frames: range | None = None) -> Iterator[FrameResult]:
-        """The final results of all frames or some. An unfinished frame raises `TrackerError`."""
-        reader = self._reader
-        for index in self.frames if frames is None else frames:
-            if (result := reader.finished_frame(check_frame(index, self.frame_count))) is None:
-                raise TrackerError(
-                    f"Frame {index} of {self.folder} is not tracked yet: finish the run with "
-                    "`tracker track`, or in the page."
-                )
-            yield result
-
-    def timeline(self, object_id: int) -> Timeline:
-        """An object's status and confidence on every frame, read without any mask."""
-        return self._reader.timeline(object_id)
-
-    def review(self, count: int = 5) -> list[Suggestion]:
-        """The tracked frames most worth a person's look, best first."""
-        reader = self._reader
-        timelines = ((i, reader.timeline(i), self.keyframes(i)) for i in reader.plan.stretches)
-        return suggest(reader.plan.frames, timelines, count)
-
-    @property
-    def fingerprint(self) -> str:
-        """Changes whenever an export would."""
-        with self._editing:
-            span = self.frames.start, self.frames.stop
-            return digest(
-                sorted(self._reader.plan.keys), sorted(self._annotations.prompts), self.names, span
             )
 
 

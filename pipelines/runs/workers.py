@@ -24,6 +24,9 @@ from tracker.prompts import Prompts
 from tracker.results import FrameResult
 from tracker.settings import Settings
 
+_NICENESS = 10
+"""Workers give way to the page, and to whatever else a person is doing."""
+
 
 class Worker:
     """Stands in for a `Tracker`. Its process reads the video too, and ends when this one does."""
@@ -35,7 +38,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is for this process to handle
+            process_group=0,  # Ctrl-C is for this process to handle
         )
 
     def begin(self, settings: Settings, methods: Mapping[int, str]) -> None:
@@ -131,6 +134,8 @@ class _Servant:
 def serve() -> None:
     """Answer calls until the pipe closes."""
     cv2.setNumThreads(1)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     servant, answers = _Servant(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not get among the answers
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):

@@ -33,6 +33,9 @@ class Video(ABC):
     """(height, width) as displayed."""
     times: NDArray[np.float64]
     """Seconds from the first frame, rising, one a frame."""
+    has_clock = True
+    given_fps: float | None = None
+    """The rate that a person gave for input with no clock."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.location = path, path.absolute()
@@ -40,9 +43,17 @@ class Video(ABC):
         """What opening found, each as the end of a sentence about the path."""
         self.faulty_frames: set[int] = set()
 
-    def __reduce__(self) -> tuple[type["Video"], tuple[Path]]:
+    def __reduce__(self) -> tuple[type["Video"], tuple[Path], dict[str, object]]:
         """Another process opens the path for itself."""
-        return type(self), (self.path,)
+        return type(self), (self.path,), {"times": self.times, "given_fps": self.given_fps}
+
+    def set_fps(self, fps: float) -> None:
+        """Say how many frames a second a folder or a stack has."""
+        if self.has_clock:
+            raise TrackerError(f"{self.path} has its own timestamps: leave out the frame rate.")
+        if not 1e-6 <= fps <= 1e6:
+            raise TrackerError(f"The frame rate is {fps}: give the frames a second, such as 30.")
+        self.given_fps, self.times = float(fps), np.arange(self.frame_count) / fps
 
     @property
     def damage(self) -> str | None:

@@ -10,9 +10,15 @@ from pipelines.video.stills import FrameFiles, Stack, is_stack
 from tracker.errors import TrackerError
 
 
-def open_video(path: str | PathLike[str]) -> Video:
-    """Open a video file, a folder of frames, a TIFF stack or a single image."""
-    path = Path(path)
+def open_video(path: str | PathLike[str], fps: float | None = None) -> Video:
+    """Open a video file, a single image, or a folder of frames or a TIFF stack at some `fps`."""
+    video = _open(Path(path))
+    if fps is not None:
+        video.set_fps(fps)
+    return video
+
+
+def _open(path: Path) -> Video:
     try:
         if path.is_dir():
             return FrameFiles(path)

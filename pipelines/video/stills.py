@@ -32,6 +32,8 @@ _NUMBER = re.compile(r"([0-9]+)")
 class Stills(Video):
     """Frames that are each decoded alone. The first fixes the size, depth and colour of all."""
 
+    has_clock = False
+
     def __init__(self, path: Path, stored: int) -> None:
         super().__init__(path)
         first = self._decode(0)
@@ -153,7 +155,7 @@ class Stack(Stills):
     """The pages of a TIFF file, or an animated PNG or WebP."""
 
     def __init__(self, path: Path) -> None:
-        self._lock, self._file = threading.Lock(), path.absolute()
+        self._lock = threading.Lock()
         self._open_in: dict[int, PIL.Image.Image] = {}  # a forked child would share the position
         super().__init__(path, _count_pages(path))
 
@@ -163,12 +165,12 @@ class Stack(Stills):
 
     @cached_property
     def identity(self) -> str:
-        return digest([self._file.stat().st_size], [self._file])
+        return digest([self.location.stat().st_size], [self.location])
 
     def _decode(self, index: int) -> Array:
         with self._lock, pillow_errors(self.path):
             if os.getpid() not in self._open_in:
-                self._open_in[os.getpid()] = PIL.Image.open(self._file)
+                self._open_in[os.getpid()] = PIL.Image.open(self.location)
             page = self._open_in[os.getpid()]
             page.seek(index)
             check_size(self.path, (page.height, page.width))

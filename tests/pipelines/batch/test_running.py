@@ -3,13 +3,14 @@ import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import cv2
 import psutil
 import pytest
 
 from pipelines.batch import Job, State, job, read_jobs, run_batch
 from pipelines.cli import main
 from pipelines.formats import read_labels
-from pipelines.video import VideoWriter
+from pipelines.video import VideoWriter, open_video
 from tests.cluster import dask_cluster, wait_until
 from tests.small_job import DEMOS
 from tracker.errors import TrackerError
@@ -44,6 +45,23 @@ def unbroken(jobs, tmp_path_factory):
         video, run = str(jobs.parent / f"{name}.mp4"), str(out / name)
         assert main(["track", video, "--box", box, "--method", method, "--out", run]) == 0
     return masks(out)
+
+
+def test_a_table_gives_each_kind_of_job_its_own_columns(tmp_path):
+    (tmp_path / "frames").mkdir()
+    for index, _, image in open_video(DEMOS / "hands.mp4").frames(0, 20):
+        cv2.imwrite(str(tmp_path / f"frames/{index}.png"), image)
+    (tmp_path / "jobs.csv").write_text(
+        "name;video;kind;auto;fps;mm_per_pixel;stop;export\n"
+        "hands;frames;hands;;12,5;0,5;;csv\n"
+        f"moving;{DEMOS / 'camouflage.mp4'};track;1;12,5;;12;csv\n"
+    )
+    (out := tmp_path / "out").joinpath(job.PROGRESS).mkdir(parents=True)
+    reports = [job.run_job(each, out, 1) for each in read_jobs(tmp_path / "jobs.csv").jobs]
+    assert [(each.state, each.objects) for each in reports] == [(State.DONE, 2), (State.DONE, 1)]
+    motion = (out / "hands/motion.csv").read_text()
+    assert "12.5 fps" in motion
+    assert "mm" in motion
 
 
 def masks(out):

@@ -38,6 +38,25 @@ def box_of(mask):
     return Box(x, y, x + width, y + height)
 
 
+def test_a_folder_keeps_the_rate_that_it_was_given(clip, tmp_path, capsys):
+    (tmp_path / "frames").mkdir()
+    for index, _, image in open_video(clip.path).frames(0, 3):
+        cv2.imwrite(f"frames/{index}.png", image)
+
+    def last_time(line, table="run/tracks.csv"):
+        assert main(line.split()) == 0
+        return float((tmp_path / table).read_text().splitlines()[-1].split(",")[1])
+
+    assert last_time("track frames --out run --mask first.png") == 2 / 25
+    assert last_time("track frames --out run --fps 4") == 2 / 4
+    assert "Already tracked" in capsys.readouterr().out
+    assert last_time("track frames --out run --mask first.png --method lrd") == 2 / 4
+    assert last_time("export run --format csv --out again.csv", "again.csv") == 2 / 4
+    for line, cause in [("frames --fps 0", "rate is 0"), (f"{clip.path} --fps 30", "timestamps")]:
+        assert main(f"track {line} --out other --mask first.png".split()) == 1
+        assert cause in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("boxed", [False, True])
 def test_the_python_loop_and_the_command_give_identical_masks(boxed, clip, tmp_path, capsys):
     box = box_of(clip.mask(0))

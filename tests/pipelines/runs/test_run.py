@@ -203,16 +203,15 @@ def test_threads_may_edit_read_and_track_at_once(clip, run):
     assert (run.revision, facts_of(run.results())) == (6, facts_of(expected))
 
 
-def test_objects_are_added_named_swapped_and_deleted_durably(clip, run):
-    left, right, spare = run.add_object("left"), run.add_object("'); DROP --"), run.add_object()
+def test_objects_are_added_named_and_deleted_durably(clip, run):
+    left, _, spare = run.add_object("left"), run.add_object("'); DROP --"), run.add_object()
     run.set_prompt(0, left, Point(3, 4))
     run.set_prompt(2, spare, Point(5, 6))
     run.set_method(left, "lrd")
-    run.swap_objects(left, right)
     run.delete_object(spare)
     with Run.open(run.folder) as seen:
         assert seen.names == {1: "left", 2: "'); DROP --"}
-        assert (seen.prompts(), seen.methods) == ({0: {2: Point(3, 4)}}, {2: "lrd"})
+        assert (seen.prompts(), seen.methods) == ({0: {1: Point(3, 4)}}, {1: "lrd"})
         with pytest.raises(TrackerError, match="not open for changes"):
             seen.rename(1, "other")
 
@@ -234,7 +233,6 @@ def test_bad_edits_change_nothing(run):
         (lambda: run.set_prompt(0, 1, np.ones((5, 5))), "same size"),
         (lambda: run.set_method(1, "magic"), "Unknown method"),
         (lambda: run.rename(1, "x" * 2000), "at most"),
-        (lambda: run.swap_objects(1, 2), "no object"),
     ]:
         with pytest.raises(TrackerError, match=cause):
             edit()
