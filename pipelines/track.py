@@ -172,7 +172,7 @@ def _export_while_tracking(
     run: Run, exports: Sequence[str], threads: int | None, report: OnStage
 ) -> list[str]:
     clip = formats.Clip(run.video, run.frames, run.names)
-    options = formats.Options(threads=beside_tracker(threads))
+    options = formats.Options(threads=beside_tracker(threads, run.shape))
     images = any(formats.FORMATS[name].needs_images for name in exports)
     with ExitStack() as stack:
         writers = [

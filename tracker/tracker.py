@@ -69,7 +69,7 @@ class Tracker:
         index, unrest, tones = self._clock.index, self._clock.unrest, self._clock.tones
         checked = checked_image(image)
         tones = tones if self._targets else tonal_range(checked)
-        frame = Frame.of(eight_bits(checked, tones), color=self._recipe.color)
+        frame = self._frame(checked, tones)
         self._check(frame, prompts := {} if prompts is None else prompts)
 
         targets: dict[int, Target] = {}
@@ -93,23 +93,35 @@ class Tracker:
         self._clock, self._previous = _Clock(index + 1, unrest, tones), frame
         return result
 
-    def state(self) -> dict[str, Array]:
-        """All that the tracker has learned, as plain arrays that `numpy.savez` can store."""
+    def state(self, *, with_image: bool = True) -> dict[str, Array]:
+        """All that the tracker has learned, as plain arrays that `numpy.savez` can store.
+
+        The last image is most of it. If it is left out, `restore` must be given it.
+        """
         state = flattened(self._clock, "clock")
         state["followed"] = np.array(list(self._targets), int)
         state["absent"] = np.array(sorted(self._declared_absent), int)
-        if self._previous:
+        if self._previous and with_image:
             state["previous"] = self._previous.picture
         for i, target in self._targets.items():
             state |= flattened(target, str(i))
         return state
 
-    def restore(self, state: Mapping[str, Array]) -> None:
+    def restore(self, state: Mapping[str, Array], image: Image | None = None) -> None:
         """Carry on, bit for bit, from the `state` of a tracker of this version and settings."""
-        self._clock = rebuilt(_Clock, state, "clock")
-        self._previous = Frame(np.array(state["previous"])) if "previous" in state else None
+        clock, previous = rebuilt(_Clock, state, "clock"), None
+        if "previous" in state:
+            previous = Frame(np.array(state["previous"]))
+        elif image is not None:
+            previous = self._frame(checked_image(image), clock.tones)
+        elif clock.index:
+            raise TrackerError("This state lacks its last image: give that to `restore` too.")
+        self._clock, self._previous = clock, previous
         self._targets = {i: rebuilt(Target, state, str(i)) for i in state["followed"].tolist()}
         self._declared_absent = set(state["absent"].tolist())
+
+    def _frame(self, image: Image, tones: Array) -> Frame:
+        return Frame.of(eight_bits(image, tones), color=self._recipe.color)
 
     def _recipe_of(self, object_id: int) -> Recipe:
         return self._own_recipes.get(object_id, self._recipe)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, cast
 import tracker as package
 from pipelines.runs.codec import decode_prompt
 from pipelines.runs.plan import Pass
-from pipelines.runs.reading import Reader
+from pipelines.runs.store import Store
 from pipelines.runs.workers import Worker
+from pipelines.video import Video
 from tracker.arrays import Image, Shape
 from tracker.prompts import Prompt, marks_of
 from tracker.settings import Settings
@@ -25,15 +26,16 @@ CHECKPOINT_SECONDS = 2.0
 class Runner:
     """Feeds one pass its frames and stores what its tracker finds."""
 
-    def __init__(self, job: Pass, reader: Reader, tracker: "Tracker | Worker") -> None:
-        self.job, self._tracker = job, tracker
-        self._store, self._shape = reader.store, reader.shape
+    def __init__(self, job: Pass, store: Store, video: Video, tracker: "Tracker | Worker") -> None:
+        self.job, self._store, self._shape, self._tracker = job, store, video.shape, tracker
         self._steps = 0
         self._saved_at = time.monotonic()
         # Stored frames past the checkpoint are tracked again, and stay as they are.
-        if checkpoint := self._store.checkpoint(self.job.key, _code_version()):
+        if checkpoint := store.checkpoint(job.key, _code_version()):
             self._steps, state = checkpoint
-            self._tracker.restore(state)
+            last = job.keyframe + (self._steps - 1) * job.frames.step
+            (frame,) = video.frames(last, last + 1)
+            tracker.restore(state, frame.image)
 
     @property
     def remaining(self) -> range:
@@ -51,7 +53,7 @@ class Runner:
 
     def checkpoint(self) -> None:
         if self._steps:
-            state = self._tracker.state()
+            state = self._tracker.state(with_image=False)
             self._store.save_checkpoint(self.job.key, _code_version(), self._steps, state)
         self._saved_at = time.monotonic()
 

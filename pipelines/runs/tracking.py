@@ -48,7 +48,7 @@ class Tracking:
         self.stop = threading.Event()
         self._reader, self._store, self._plan = reader, reader.store, reader.plan
         self._video, self._settings = video, settings
-        self._images, self._in_order = Images(video, beside_tracker(threads)), True
+        self._images, self._in_order = Images(video, beside_tracker(threads, video.shape)), True
         self._threads, self._on_progress = threads or THREADS, on_progress
         self._workers, self._own_tracker = workers, threading.Lock()
         self._tasks: dict[str, Future[None]] = {}
@@ -169,11 +169,11 @@ class Tracking:
             images = self._images.of(runner.remaining, self._in_order)
             return runner, stack.enter_context(closing(images))
         lent = self._workers.tracker(self._video, self._settings, job.methods)
-        runner = Runner(job, self._reader, worker := stack.enter_context(lent))
+        runner = Runner(job, self._store, self._video, worker := stack.enter_context(lent))
         return runner, worker.read(runner.remaining, self._in_order)
 
     def _runner(self, job: Pass) -> Runner:
-        return Runner(job, self._reader, new_tracker(job, self._settings))
+        return Runner(job, self._store, self._video, new_tracker(job, self._settings))
 
     def _complete(self, job: Pass) -> None:
         self._await(job.refined.values())

@@ -55,11 +55,11 @@ class Worker:
         result: FrameResult = self._call("update", prompts)
         return result
 
-    def state(self) -> dict[str, Array]:
-        return dict(self._call("state"))
+    def state(self, *, with_image: bool) -> dict[str, Array]:
+        return dict(self._call("state", with_image))
 
-    def restore(self, state: Mapping[str, Array]) -> None:
-        self._call("restore", state)
+    def restore(self, state: Mapping[str, Array], image: Image) -> None:
+        self._call("restore", state, image)
 
     def close(self) -> None:
         with suppress(OSError), self._process:
@@ -121,7 +121,7 @@ class _Servant:
         if self._video.identity != identity:
             raise TrackerError(f"{path} changed while it was being read: try again.")
         self._tracker = Tracker(settings, methods=methods)
-        self.state, self.restore = self._tracker.state, self._tracker.restore
+        self.restore = self._tracker.restore
         self._images, self.faulty_frames = Images(self._video, 1), self._video.faulty_frames.copy
 
     def read(self, frames: range, in_order: bool) -> None:
@@ -129,6 +129,9 @@ class _Servant:
 
     def update(self, prompts: Prompts | None) -> FrameResult:
         return self._tracker.update(next(self._coming), prompts)
+
+    def state(self, with_image: bool) -> dict[str, Array]:
+        return self._tracker.state(with_image=with_image)
 
 
 def serve() -> None:

@@ -168,9 +168,12 @@ def test_a_restored_tracker_carries_on_bit_for_bit(name):
         expected, found = (t.update(frame, trial.prompts.get(index)) for t in (unbroken, broken))
         assert np.array_equal(found.labels, expected.labels)
         assert found.objects[1].confidence == expected.objects[1].confidence
-        np.savez(saved := io.BytesIO(), **broken.state())
+        with_image = index % 2 == 0
+        np.savez(saved := io.BytesIO(), **broken.state(with_image=with_image))
         broken = Tracker()
-        broken.restore(np.load(io.BytesIO(saved.getvalue())))
+        broken.restore(np.load(io.BytesIO(saved.getvalue())), None if with_image else frame)
+    with pytest.raises(TrackerError, match="last image"):
+        Tracker().restore(broken.state(with_image=False))
 
 
 def test_the_caller_may_reuse_its_buffer():

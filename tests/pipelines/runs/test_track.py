@@ -46,7 +46,9 @@ def test_a_range_is_a_window_on_the_whole_run(clip):
 
 def test_one_decoding_serves_the_tracker_and_every_export(clip, tmp_path, monkeypatch):
     reads, frames = [], Movie.frames
-    monkeypatch.setattr(Movie, "frames", lambda *given: reads.append(given[1:]) or frames(*given))
+    monkeypatch.setattr(
+        Movie, "frames", lambda *given, **_: reads.append(given[1:]) or frames(*given)
+    )
     track(clip.path, tmp_path, {0: clip.masks(0)})
     assert reads == [(0, 16)]
     assert open_video(tmp_path / "overlay.mp4").frame_count == 16
@@ -57,7 +59,7 @@ def test_short_passes_share_a_decoder_and_track_alike(held, clip, tmp_path, monk
     prompts = {frame: clip.masks(frame) for frame in (3, 6, 9, 12)}
     expected = facts_of(track_video(clip.path, prompts))
     opened, decoder = [], Movie._decoder
-    monkeypatch.setattr(Movie, "_decoder", lambda movie: opened.append(1) or decoder(movie))
+    monkeypatch.setattr(Movie, "_decoder", lambda *given: opened.append(1) or decoder(*given))
     monkeypatch.setattr("pipelines.runs.images.HELD_FRAMES", held)
     track(clip.path, tmp_path, prompts, exports=[])
     assert len(opened) == (8 if held == 2 else 1)
