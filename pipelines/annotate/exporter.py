@@ -5,8 +5,8 @@ from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import NamedTuple
 
+from pipelines.finishing import export_place, finish
 from pipelines.runs import Run
-from pipelines.track import export_place, finish
 
 
 class Export(NamedTuple):

@@ -7,11 +7,11 @@ import numpy as np
 
 from pipelines.annotate.editor import Editor
 from pipelines.annotate.exporter import Export
+from pipelines.finishing import outdated_exports
 from pipelines.formats import FORMATS, color_of
 from pipelines.runs import Run
 from pipelines.runs.reading import Timeline
 from pipelines.runs.review import suggest
-from pipelines.track import outdated_exports
 from pipelines.video import to_display
 from tracker.arrays import Image
 from tracker.errors import TrackerError

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from tracker.errors import TrackerError
 
 if TYPE_CHECKING:
-    from pipelines.track import OnStage, Outcome
+    from pipelines.finishing import OnStage
+    from pipelines.track import Outcome
 
 KINDS = ("track", "hands")
 OPTIONS = (

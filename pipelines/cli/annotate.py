@@ -27,7 +27,7 @@ def annotate(
     import webbrowser
 
     from pipelines.annotate.server import serve
-    from pipelines.track import outdated_exports
+    from pipelines.finishing import outdated_exports
     from pipelines.video import open_video
 
     with serve(open_video(video, fps), out, port) as page:

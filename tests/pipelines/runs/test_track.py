@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from pipelines import Run, open_video, track_video
-from pipelines.track import finish, outdated_exports, track
+from pipelines.finishing import finish, outdated_exports
+from pipelines.track import track
 from pipelines.video.movie import Movie
 from tests.footage import exported_masks, facts_of, files_of
 from tracker.errors import TrackerError
