@@ -16,11 +16,16 @@ _LEAST_PROOF = 0.014
 """Of a trail: its `Still.proof` above a half, times its clarity. Noise and flicker have less."""
 _INSIDE = 0.55
 """The saliency above which a pixel is part of a patch."""
+_STRICT, _LAX, _LAX_REACH = 0.7, 0.3, 6
+"""Two other thresholds for a patch, and how many pixels beyond it the lower one may reach."""
 _FRINGE = 0.25
 """A patch with more of its border on a stronger one is a piece of that."""
+_HALO = 3
+"""In pixels: how much about a patch is taken out with it."""
 _LINKED = 0.3
 """The overlap with a patch on the frame before that makes a patch the same thing."""
 _LEAST_FRAMES = 4
+"""A thing that is seen on fewer frames in a row leaves no trail."""
 _ALIKE = 0.75
 """The Bhattacharyya coefficient of colours above which two trails may be of one object."""
 _LOOKS, _RIVALS = 8, 10
@@ -118,7 +123,7 @@ def _patches(burst: Burst, count: int) -> list[list[Patch]]:
             if masses.max() >= _LEAST_AREA:
                 if taken[i][_grown(mask, 1) & ~mask].mean() < _FRINGE:
                     found[i].append(Patch(saliency, mask))
-                taken[i] |= _grown(mask, 3)
+                taken[i] |= _grown(mask, _HALO)
     return found
 
 
@@ -155,8 +160,8 @@ def _trail(burst: Burst, frames: Sequence[int], chain: dict[int, Patch]) -> Trai
 
 def _sharpness(patch: Patch) -> float:
     """How little the outline depends on the threshold."""
-    near = _grown(patch.mask, 6)
-    return overlap(patch.mask & (patch.saliency > 0.7), near & (patch.saliency > 0.3))
+    near = _grown(patch.mask, _LAX_REACH)
+    return overlap(patch.mask & (patch.saliency > _STRICT), near & (patch.saliency > _LAX))
 
 
 def _grown(mask: Mask, pixels: int) -> Mask:
