@@ -35,9 +35,8 @@ class Box:
 
     def meets(self, other: "Box") -> bool:
         """Whether the two boxes share a pixel."""
-        return max(self.x0, other.x0) < min(self.x1, other.x1) and max(self.y0, other.y0) < min(
-            self.y1, other.y1
-        )
+        share_columns = max(self.x0, other.x0) < min(self.x1, other.x1)
+        return share_columns and max(self.y0, other.y0) < min(self.y1, other.y1)
 
     def grown(self, margin: int, within: Shape) -> "Box":
         """This box with a margin on every side, cut to a picture of the given shape."""

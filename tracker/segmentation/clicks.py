@@ -23,16 +23,21 @@ _LIKELY_LEAD = 0.28
 _GUESS_PRIOR, _GUESS_PULL = 0.33, 1.1
 """The log odds of the object at a lead of 0, and their rise to a lead of 1."""
 _GUESS_SMOOTHNESS = 20.0
-_SPECK, _ZOOM = 30, 4
-"""A guess of fewer pixels than the first is made again, so many times closer."""
+_SPECK = 30
+"""A guess of fewer pixels is made again, closer up."""
+_ZOOM = 4
+"""How many times closer."""
 _SEED_RADIUS = 10
 """In noise a click stands for a disc, since a density needs a few hundred pixels."""
 
 _MARGIN = 0.2
+"""The surroundings that an outline is refined within, as a share of its size."""
 _SIZE = 110
 """An outline is refined on a copy in which it is about this many pixels across."""
-_PUSH, _INERTIA = 5.0, 1.6
-"""The log odds that a pixel should change sides: the first at a click, less the second anywhere."""
+_PUSH = 5.0
+"""What a click adds to the log odds that the pixel under it should change sides."""
+_INERTIA = 1.6
+"""The log odds against any pixel's changing sides."""
 _GAPS, _LEAST_REACH = 1.8, 0.025
 """The push halves at so many times the click's gap to the outline, plus a share of the size."""
 _PATCH = 0.8

@@ -19,7 +19,10 @@ from tracker.solvers.base import Repeats
 MAX_REGIONS = 16
 _CIRCLES = 16
 """The grid has about this many circles a side."""
-_DEALS = 8
+_CIRCLE_RADIUS = 0.45
+"""As a share of the distance between two centres."""
+_DEALS, _ROUNDS_PER_DEAL = 8, 10
+"""How often k-means starts afresh on the circles, and how long it runs each time."""
 _ROUNDS, _STEPS = 12, 30
 _LARGEST_SIDE = 768
 """Larger photographs are divided on a copy of this size."""
@@ -33,7 +36,7 @@ def grid_of_circles(shape: Shape) -> Array:
     pitch = max(round(math.sqrt(math.prod(shape)) / _CIRCLES), 2)
     (row, y), (column, x) = (np.divmod(np.arange(side), pitch) for side in shape)
     centre = (pitch - 1) / 2
-    within = np.hypot(y[:, None] - centre, x - centre) <= 0.45 * pitch
+    within = np.hypot(y[:, None] - centre, x - centre) <= _CIRCLE_RADIUS * pitch
     return np.where(within, row[:, None] * (column[-1] + 1) + column, -1)
 
 
@@ -140,7 +143,7 @@ def _cluster(likeness: Array, count: int) -> Array:
             gaps = apart[centres].min(axis=0)
             centres.append(random.choice(len(own), p=gaps / gaps.sum()))
         groups = apart[centres].argmin(axis=0)
-        for _ in range(10):
+        for _ in range(_ROUNDS_PER_DEAL):
             shares = np.eye(count)[groups]
             shares /= np.maximum(shares.sum(axis=0), 1)
             products = likeness @ shares

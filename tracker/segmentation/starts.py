@@ -25,6 +25,8 @@ LEAST_SIZE = 24
 
 _BOX_MARGIN = 0.14
 """The background about a box that it is compared with, as a share of the box's size."""
+_WHOLE_PICTURE = 0.95
+"""A box that fills more of its view leaves only the border to stand for the background."""
 _CORE = 0.95
 """In a photograph the contour starts as an ellipse that reaches this far to the box's sides."""
 _CENTRE_PRIOR, _SIDE_PRIOR = 0.15, -0.55
@@ -57,8 +59,7 @@ def from_box(job: Job, box: Box) -> Mask:
     down = np.abs(2 * y - box.y0 - box.y1) / box.shape[0]
     across = np.abs(2 * x - box.x0 - box.x1) / box.shape[1]
     within, squared_radius = (down <= 1) & (across <= 1), down**2 + across**2
-    # A box about the whole picture leaves only the picture's border to stand for the background.
-    outside = ~within | (rim(scene.view.shape) & (within.mean() > 0.95))
+    outside = ~within | (rim(scene.view.shape) & (within.mean() > _WHOLE_PICTURE))
     start = ~outside & (squared_radius < _CORE**2) if job.is_photograph else ~outside
     if not start.any():
         return filled
