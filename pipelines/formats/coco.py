@@ -59,7 +59,7 @@ class CocoWriter(Writer):
         self._file.write(f'],\n"categories":{to_json(categories(self.classes))}}}\n')
 
     def _segmentation(self, found: ObjectResult, box: Box) -> object:
-        if self.options.wants_polygons(False):
+        if self.options.wants_polygons(by_default=False):
             return [part.ravel().tolist() for part in self.polygons(found, box, along_edges=True)]
         shape = found.frame_shape
         return {"size": shape, "counts": compress(column_runs(found.patch, box, shape), shape)}

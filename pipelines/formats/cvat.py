@@ -41,6 +41,7 @@ class CvatWriter(Writer):
     def start(self) -> None:
         self._file = self.open_text()
         self._spool = self.stack.enter_context(closing(Spool()))
+        self._as_polygons = self.options.wants_polygons(by_default=True)
         self._ids: set[int] = set()
         self._showing: dict[int, str] = {}
         """The latest polygon of each object whose track is open."""
@@ -48,7 +49,7 @@ class CvatWriter(Writer):
 
     def write(self, result: FrameResult, image: Image | None = None) -> None:
         self._ids.update(object_id for object_id, _, _ in visible(result))
-        if self.options.wants_polygons(True):
+        if self._as_polygons:
             self._add_polygons(result)
         else:
             self._add_masks(result)
@@ -57,7 +58,7 @@ class CvatWriter(Writer):
         self._file.write(self._head())
         for object_id in sorted(self._ids):
             pieces = self._spool.pieces(str(object_id))
-            if self.options.wants_polygons(True):
+            if self._as_polygons:
                 self._file.write(self._track(object_id, object_id))
                 self._file.writelines(pieces)
                 if last := self._showing.get(object_id):

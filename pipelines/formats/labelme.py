@@ -54,11 +54,11 @@ class LabelmeWriter(FramesWriter):
 
     def _shapes(self, found: ObjectResult, box: Box) -> list[dict[str, object]]:
         """Polygons can be edited, so by default a mask stands in only where they are not exact."""
-        if self.options.wants_polygons(True):
+        if self.options.wants_polygons(by_default=True):
             parts = self.polygons(found, box, along_edges=False)
             drawn = fill((part - (box.x0, box.y0) for part in parts), box.shape)
             exact = np.array_equal(drawn, found.patch)
-            if exact or self.options.wants_polygons(False):
+            if exact or self.options.wants_polygons(by_default=False):
                 if not exact and not self.options.tolerance:
                     self.lose("Some polygons differ from their masks by a few pixels.")
                 return [

@@ -23,6 +23,8 @@ _REFERENCE_SIDE_PX = 480
 """Lines and letters have their stated size on a frame of this height, and grow with it."""
 _LINE_PX = 2
 _LETTER_PX = 13
+_LEAST_LETTER_ZOOM = 0.7
+"""Letters shrink no further than this, so that they can still be read."""
 _TAG_LETTERS = 24
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _INK = (28, 24, 24)
@@ -39,16 +41,21 @@ def draw_overlay(
     if np.may_share_memory(canvas, image):
         canvas = canvas.copy()
     zoom = min(result.shape) / _REFERENCE_SIDE_PX
+    line_px = max(round(_LINE_PX * zoom), 1)
+    letter_px = round(_LETTER_PX * max(zoom, _LEAST_LETTER_ZOOM))
     for object_id, found, box in visible(result):
         if found.status != Status.UNCERTAIN:
-            _tint(canvas[box.slices], found.patch, color_of(object_id)[::-1])
-        _outline(canvas, found, color_of(object_id)[::-1], max(round(_LINE_PX * zoom), 1))
+            _tint(canvas[box.slices], found.patch, _bgr(object_id))
+        _outline(canvas, found, _bgr(object_id), line_px)
     for object_id, found, box in visible(result):
         text = (names or {}).get(object_id) or str(object_id)
         text = text[:_TAG_LETTERS] + (" ?" if found.status == Status.UNCERTAIN else "")
-        letter_px = round(_LETTER_PX * max(zoom, 0.7))
-        _pin(canvas, *_tag(text, color_of(object_id)[::-1], letter_px), box)
+        _pin(canvas, *_tag(text, _bgr(object_id), letter_px), box)
     return canvas
+
+
+def _bgr(object_id: int) -> Color:
+    return color_of(object_id)[::-1]
 
 
 def _tint(pixels: Image, inside: Array, color: Color) -> None:

@@ -16,7 +16,9 @@ _SAME_INK = 48
 _BLEND_REACH_PX = 12
 """How far from solid ink its blend with a neighbour is looked for: over a JPEG block."""
 _LEAST_SOLID_SHARE = 0.3
-"""A picture with less of its area in flat colour is a photograph."""
+"""A picture with less of its area in flat colour may be a photograph."""
+_MOST_PAINTED_COLORS = 100
+"""It is one if it also has more colours than this."""
 _FAINTEST_EDGE = 32
 """Gray levels below this are taken for ids, even on thin lines."""
 
@@ -109,7 +111,7 @@ def _solid(values: Array) -> Mask:
 
 def _is_photograph(colors: Array, where: Mask) -> bool:
     is_flat = _solid(colors)[where].mean() >= _LEAST_SOLID_SHARE
-    return not is_flat and len(np.unique(colors[where])) > 100
+    return not is_flat and len(np.unique(colors[where])) > _MOST_PAINTED_COLORS
 
 
 def _on_black(colors: Array) -> Array:

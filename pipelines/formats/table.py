@@ -89,7 +89,7 @@ class Options:
             raise TrackerError(f"The tolerance is in pixels, 0 or more, not {self.tolerance}.")
         if self.tolerance and self.polygons is False:
             raise TrackerError("A tolerance is for polygons: leave it out, since masks are exact.")
-        if self.wants_polygons(False) and not format_named(format).has_polygons:
+        if self.wants_polygons(by_default=False) and not format_named(format).has_polygons:
             choices = ", ".join(name for name, other in FORMATS.items() if other.has_polygons)
             raise TrackerError(f"The {format} format has no polygons: they are for {choices}.")
         if self.polygons is False and not format_named(format).has_masks:

@@ -17,6 +17,7 @@ COLUMNS = 1000
 SPEED_HEIGHT = 120
 MAP_WIDTH = 500
 _MAP_TOLERANCE = 0.4
+"""In the map's units: how far a drawn path may stray from the true one to save vertices."""
 
 
 def round_step(span: float, at_most: int) -> float:

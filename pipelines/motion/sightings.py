@@ -20,6 +20,9 @@ _HIDDEN_ANYWHERE = 0.5
 _HIDDEN_IN_CONTACT = 0.8
 _WHOLE = 0.97
 
+_CONTACT_PX = 2
+"""A mask this near to the picture's edge or to another mask is in contact with it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Sightings:
@@ -96,14 +99,14 @@ def _sightings(row: Sequence[float], times: Array) -> Sightings:
 
 def _in_contact(hand: ObjectResult, result: FrameResult) -> bool:
     assert hand.box is not None
-    margin = 2
-    around = hand.box.grown(margin, result.shape)
-    if sum(around.shape) < sum(hand.box.shape) + 4 * margin:
+    around = hand.box.grown(_CONTACT_PX, result.shape)
+    is_cut_by_edge = sum(around.shape) < sum(hand.box.shape) + 4 * _CONTACT_PX
+    if is_cut_by_edge:
         return True
     others = (other.mask_within(around) for other in result.objects.values() if other is not hand)
     near = [mask for mask in others if mask.any()]
     if not near:
         return False
-    reach = np.ones((2 * margin + 1,) * 2, np.uint8)
+    reach = np.ones((2 * _CONTACT_PX + 1,) * 2, np.uint8)
     halo = cv2.dilate(hand.mask_within(around).view(np.uint8), reach)
     return any(halo[mask].any() for mask in near)

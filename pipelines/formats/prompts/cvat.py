@@ -168,9 +168,8 @@ def _stands_alone(states: list[_TrackShape], step: int) -> bool:
 
     That end does not mean that the object has gone.
     """
-    return [state.outside for state in states] == [False, True] and states[1].frame - states[
-        0
-    ].frame <= step
+    shows_once = [state.outside for state in states] == [False, True]
+    return shows_once and states[1].frame - states[0].frame <= step
 
 
 def _track_key(

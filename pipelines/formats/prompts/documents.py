@@ -79,9 +79,9 @@ def _parse_json(content: bytes) -> Any:
 
 
 def _containers_in(value: Any) -> list[Any]:
-    children = value.values() if isinstance(value, dict) else value
     if not isinstance(value, dict | list):
         return []
+    children = value.values() if isinstance(value, dict) else value
     return [child for child in children if isinstance(child, (dict, list))]
 
 
