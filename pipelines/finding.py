@@ -61,7 +61,8 @@ class Finder(NamedTuple):
     ) -> Annotations | None:
         """The marked prompts with those found beside them, or None if the run keeps its own."""
         given = encode(run.video, marked)
-        request = [self.name, run.video.given_fps, frames.start, frames.stop, _digest(given)]
+        rate = [run.video.given_fps] if run.video.given_fps else []
+        request = [self.name, *rate, frames.start, frames.stop, _digest(given)]
         earlier, answer = run.store.fact("search", [None, None])
         searched = answer == _digest(run.store.annotations(GIVEN))
         if searched and earlier == request:

@@ -49,6 +49,14 @@ def outdated_exports(run: Run) -> list[Path]:
     return [place for place in places if place.exists()]
 
 
+def report_notes(run: Run) -> list[str]:
+    """A line if a motion report lies in a run that has changed since it was last finished."""
+    changed = run.store.fact("exports", [None])[0] != run.fingerprint or not run.finished
+    if changed and (run.folder / "motion.csv").exists():
+        return ["The motion report is out of date: `tracker hands` renews it."]
+    return []
+
+
 def _export_while_tracking(
     run: Run, exports: Sequence[str], threads: int | None, report: OnStage
 ) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import cv2
 
 from pipelines import formats
-from pipelines.finishing import OnStage, export_place, finish, mute
+from pipelines.finishing import OnStage, export_place, finish, mute, report_notes
 from pipelines.formats.table import DEFAULT_EXPORTS
 from pipelines.runs import Annotations, Run, Suggestion
 from pipelines.runs.codec import ABSENT, encode_settings
@@ -120,10 +120,9 @@ def track(
         else:
             _check_something_marked(run.snapshot())
         done, total = run.progress()
+        notes += [] if finder else report_notes(run)
         notes += finish(run, exports, threads, on_progress)
         notes += _empty_keyframes(run)
-        if done < total and not finder and (out / "motion.csv").exists():
-            notes.append("The motion report is out of date: `tracker hands` renews it.")
         paths = [export_place(run, name) for name in exports]
         return Outcome(run.frames, run.names, total - done, paths, notes, run.review())
 

@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
+from tracker.version import source_digest
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering sums lets loops vectorise; NaN and infinity keep their meaning.
@@ -28,6 +30,8 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code on disk if possible."""
+    # Numba would renew its cache only with the kernel's own file, not with the parts that it uses.
+    function.__qualname__ += f"_{source_digest()}"
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # no cache folder is writable, as in a read-only install

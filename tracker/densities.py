@@ -14,6 +14,7 @@ import numpy as np
 
 from tracker.arrays import Array, Floats, Mask
 from tracker.compiled import kernel
+from tracker.errors import TrackerError
 
 _BINS_BY_CHANNELS = {1: 128, 2: 40, 3: 24, 4: 12, 5: 8, 6: 6}
 MAX_CHANNELS = max(_BINS_BY_CHANNELS)
@@ -63,6 +64,8 @@ class FeatureImage:
             high = np.maximum(np.where(flat, sample[:, -1], high), low + 1e-3)
             deviation = sample.clip(low[:, None], high[:, None]).std(axis=1)
             spread = tuple((deviation * bins / (high - low)).tolist())
+        elif len(ranges) != channels:
+            raise TrackerError(f"These values have {channels} channels: give a range for each.")
         else:
             low, high = np.array(ranges, np.float32).T.copy()
         cells, scale = np.zeros(values.shape[:2], np.uint16), bins / (high - low)
@@ -79,6 +82,8 @@ class FeatureImage:
 
     def count_sides(self, inside: Mask, outside: Mask) -> Floats:
         """(2, cells): the histograms of one mask, and of the rest of another."""
+        if not inside.size == outside.size == self.cells.size:
+            raise TrackerError("A mask and its features differ in size: give them one shape.")
         counts = np.zeros((3, self.size), np.int32)
         _count(self.cells.ravel(), inside.ravel(), outside.ravel(), counts)
         return counts[:2].astype(np.float32)
@@ -197,7 +202,7 @@ def _count(cells: Array, inside: Mask, outside: Mask, counts: Array) -> None:
         for stream in range(_STREAMS):
             i = np.uintp(first + stream * part)
             if i < np.uintp(cells.size):
-                side = (1 - np.intp(inside[i])) * (2 - np.intp(outside[i]))
+                side = np.intp(not inside[i]) * (1 + np.intp(not outside[i]))
                 counts[np.uintp(side), cells[i]] += 1
 
 

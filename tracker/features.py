@@ -122,11 +122,13 @@ def feature_images(
         made = (BY_NAME[feature] if isinstance(feature, str) else feature)(picture, flow)
         factors: Sequence[Factor] = made if isinstance(made, list) else [made]
         in_gray_levels = feature in ("intensity", "color")
+        name = getattr(feature, "__name__", feature)
         for factor in factors:
             if isinstance(factor, FeatureImage):
+                _checked(factor.cells, picture, name)
                 images.append(factor)
             else:
-                values = _checked(factor, picture, getattr(feature, "__name__", feature))
+                values = _checked(factor, picture, name)
                 images.append(FeatureImage.of(values if in_gray_levels else _stretched(values)))
     if joint:
         values = np.dstack([image.values for image in images if image.values is not None])

@@ -66,7 +66,7 @@ def _loop(inputs: Any, outputs: Any) -> None:
 
 
 def _loop_over(formula: Formula) -> Formula:
-    """`_loop` under the formula's name and file, by which Numba finds and renews its cache."""
+    """`_loop` under the formula's name and file, by which Numba finds its cache."""
     source = formula.__code__
     code = _loop.__code__.replace(
         co_filename=source.co_filename, co_firstlineno=source.co_firstlineno

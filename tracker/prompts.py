@@ -89,11 +89,6 @@ def marks_of(prompt: Prompt) -> tuple[Mark, ...]:
     return tuple(prompt) if isinstance(prompt, Sequence) else (prompt,)
 
 
-def refines(prompt: Prompt) -> bool:
-    """Whether a prompt has only clicks and scribbles, which refine an outline that is there."""
-    return all(isinstance(mark, Point | Scribbles) for mark in marks_of(prompt))
-
-
 def is_exact(prompt: Prompt) -> bool:
     """Whether a prompt gives the outline itself, so that nothing has to be segmented."""
     return all(isinstance(mark, np.ndarray | Polygon | Absent) for mark in marks_of(prompt))

@@ -34,8 +34,8 @@ class Region:
         trust: float = 0.5,
     ) -> None:
         self.features = features
-        self.inside = np.ascontiguousarray(inside)
-        self.outside = ~self.inside if outside is None else outside & ~self.inside
+        self.inside: Mask = np.ascontiguousarray(inside, bool)
+        self.outside = ~self.inside if outside is None else np.logical_and(outside, ~self.inside)
         self.memory = memory
         self.trust = trust
 
@@ -58,6 +58,7 @@ class Region:
 
     def move_to(self, inside: Mask) -> int:
         """Take a new mask, recounting only the pixels that switch (eq. 28). Returns how many."""
+        inside = np.ascontiguousarray(inside, bool)
         switched = np.flatnonzero(inside != self.inside)
         if switched.size == 0:
             return 0
@@ -72,7 +73,7 @@ class Region:
                 )
                 for feature, old in zip(self.features, self.counts, strict=True)
             ]
-        self.inside = np.ascontiguousarray(inside)
+        self.inside = inside
         self.outside.flat[switched] = ~joined
         vars(self).pop("densities", None)
         return switched.size

@@ -27,7 +27,7 @@ def annotate(
     import webbrowser
 
     from pipelines.annotate.server import serve
-    from pipelines.finishing import outdated_exports
+    from pipelines.finishing import outdated_exports, report_notes
     from pipelines.video import open_video
 
     with serve(open_video(video, fps), out, port) as page:
@@ -39,3 +39,5 @@ def annotate(
             page.wait()
         for path in outdated_exports(page.run):
             tell(f"{path} lacks your latest edits: export it again.")
+        for note in report_notes(page.run):
+            tell(note)

@@ -35,7 +35,7 @@ def decode_prompt(text: str, shape: Shape) -> Prompt:
 
 
 def only_clicks(text: str) -> bool:
-    """`tracker.prompts.refines` for an encoded prompt, without unpacking its masks."""
+    """Whether a prompt has only clicks and scribbles, which refine an outline that is there."""
     return '"mask"' not in text and all(
         kind in ("point", "scribbles") for kind, *_ in json.loads(text)
     )

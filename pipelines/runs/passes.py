@@ -1,12 +1,8 @@
 """Running one pass, from its keyframe or its checkpoint."""
 
-import hashlib
 import time
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-import tracker as package
 from pipelines.runs.codec import decode_prompt
 from pipelines.runs.plan import Pass
 from pipelines.runs.store import Store
@@ -15,6 +11,7 @@ from pipelines.video import Video
 from tracker.arrays import Image, Shape
 from tracker.prompts import Prompt, marks_of
 from tracker.settings import Settings
+from tracker.version import source_digest
 
 if TYPE_CHECKING:
     from tracker.tracker import Tracker
@@ -31,7 +28,7 @@ class Runner:
         self._steps = 0
         self._saved_at = time.monotonic()
         # Stored frames past the checkpoint are tracked again, and stay as they are.
-        if checkpoint := store.checkpoint(job.key, _code_version()):
+        if checkpoint := store.checkpoint(job.key, source_digest()):
             self._steps, state = checkpoint
             last = job.keyframe + (self._steps - 1) * job.frames.step
             (frame,) = video.frames(last, last + 1)
@@ -54,7 +51,7 @@ class Runner:
     def checkpoint(self) -> None:
         if self._steps:
             state = self._tracker.state(with_image=False)
-            self._store.save_checkpoint(self.job.key, _code_version(), self._steps, state)
+            self._store.save_checkpoint(self.job.key, source_digest(), self._steps, state)
         self._saved_at = time.monotonic()
 
     def _prompts(self, shape: Shape) -> dict[int, Prompt]:
@@ -72,10 +69,3 @@ def new_tracker(job: Pass, settings: Settings) -> "Tracker":
     from tracker.tracker import Tracker  # and with it Numba, which reading a run does not need
 
     return Tracker(settings, methods=job.methods)
-
-
-@cache
-def _code_version() -> str:
-    """Changes with the tracker's source, since only the code that saved a state can read it."""
-    sources = sorted(Path(package.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]

@@ -125,5 +125,6 @@ class StoredRun:
         """Changes whenever an export would."""
         with self._editing:
             span = self.frames.start, self.frames.stop
-            prompts, rate = sorted(self._annotations.prompts), self._recorded.get("fps")
-            return digest(sorted(self._reader.plan.keys), prompts, self.names, span, rate)
+            rate = [self._recorded["fps"]] if "fps" in self._recorded else []
+            prompts = sorted(self._annotations.prompts)
+            return digest(sorted(self._reader.plan.keys), prompts, self.names, span, *rate)

@@ -164,13 +164,14 @@ class Tracking:
         here = self._in_order and self._own_tracker.acquire(blocking=False)
         if here:
             stack.callback(self._own_tracker.release)
-        if here or not (self._spread and self._workers):
-            runner = self._runner(job)
-            images = self._images.of(runner.remaining, self._in_order)
-            return runner, stack.enter_context(closing(images))
-        lent = self._workers.tracker(self._video, self._settings, job.methods)
-        runner = Runner(job, self._store, self._video, worker := stack.enter_context(lent))
-        return runner, worker.read(runner.remaining, self._in_order)
+        elif self._spread and self._workers:
+            lent = self._workers.tracker(self._video, self._settings, job.methods)
+            if worker := stack.enter_context(lent):
+                runner = Runner(job, self._store, self._video, worker)
+                return runner, worker.read(runner.remaining, self._in_order)
+        runner = self._runner(job)
+        images = self._images.of(runner.remaining, self._in_order)
+        return runner, stack.enter_context(closing(images))
 
     def _runner(self, job: Pass) -> Runner:
         return Runner(job, self._store, self._video, new_tracker(job, self._settings))

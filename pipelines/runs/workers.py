@@ -33,17 +33,20 @@ class Worker:
 
     def __init__(self, video: Video) -> None:
         self._video = video
+        folders = os.pathsep.join(entry for entry in sys.path if isinstance(entry, str))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | {"PYTHONPATH": folders, "OPENBLAS_NUM_THREADS": "1"},
             process_group=0,  # Ctrl-C is for this process to handle
         )
 
-    def begin(self, settings: Settings, methods: Mapping[int, str]) -> None:
-        """Become a new tracker."""
-        self._call("begin", self._video.location, self._video.identity, settings, methods)
+    def begin(self, settings: Settings, methods: Mapping[int, str]) -> bool:
+        """Become a new tracker. False if the video's path no longer leads to the same frames."""
+        return bool(
+            self._call("begin", self._video.location, _known_as(self._video), settings, methods)
+        )
 
     def read(self, frames: range, in_order: bool) -> Generator[None, None, None]:
         """As `Images.of`, but the images stay over there: each None stands for the next."""
@@ -88,14 +91,14 @@ class Workers:
     @contextmanager
     def tracker(
         self, video: Video, settings: Settings, methods: Mapping[int, str]
-    ) -> Iterator[Worker]:
+    ) -> Iterator[Worker | None]:
+        """Lend a worker, or None if it cannot read this video."""
         try:
             worker = self._idle.get_nowait()
         except Empty:
             worker = Worker(video)
         try:
-            worker.begin(settings, methods)
-            yield worker
+            yield worker if worker.begin(settings, methods) else None
         except BaseException:
             worker.close()
             raise
@@ -113,16 +116,18 @@ class _Servant:
         self._video: Video | None = None
 
     def begin(
-        self, path: Path, identity: str, settings: Settings, methods: Mapping[int, str]
-    ) -> None:
+        self, path: Path, known_as: str, settings: Settings, methods: Mapping[int, str]
+    ) -> bool:
         from tracker.tracker import Tracker
 
-        self._video = self._video or open_video(path)
-        if self._video.identity != identity:
-            raise TrackerError(f"{path} changed while it was being read: try again.")
+        with suppress(TrackerError):
+            self._video = self._video or open_video(path)
+        if not self._video or _known_as(self._video) != known_as:
+            return False
         self._tracker = Tracker(settings, methods=methods)
         self.restore = self._tracker.restore
         self._images, self.faulty_frames = Images(self._video, 1), self._video.faulty_frames.copy
+        return True
 
     def read(self, frames: range, in_order: bool) -> None:
         self._coming = self._images.of(frames, in_order)
@@ -150,6 +155,11 @@ def serve() -> None:
                 answer = error
             _send(answer, answers)
     os._exit(0)  # without waiting for the decoder's threads
+
+
+def _known_as(video: Video) -> str:
+    """With its class, since a caller's own may give other pixels."""
+    return f"{type(video)} {video.identity}"
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:

@@ -1,6 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+import tracker
 
 PROGRAM = """
 import zlib, cv2, numpy as np
@@ -19,3 +23,21 @@ def test_fresh_and_cached_kernels_agree_to_the_bit(tmp_path):
     )
     assert any(tmp_path.rglob("*.nbc"))
     assert fresh == cached
+
+
+def test_a_cached_kernel_is_renewed_when_a_part_in_another_file_changes(tmp_path):
+    junk = shutil.ignore_patterns("__pycache__")
+    copy = shutil.copytree(Path(tracker.__file__).parent, tmp_path / "tracker", ignore=junk)
+    program = """
+import numpy as np
+from tracker.following.colors import colors_of
+print(colors_of(np.full((1, 1, 4), 200, np.uint8), 1.0)[0, 0, 0])
+"""
+
+    def luma():
+        return int(subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path))
+
+    assert luma() == 200
+    part = copy / "elementary.py"
+    part.write_bytes(part.read_bytes().replace(b"return raised if", b"return raised / f32(2) if"))
+    assert luma() == 100

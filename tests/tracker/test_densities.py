@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from tests.pictures import SHAPE, disc, noisy
-from tracker import FeatureImage, Region
+from tracker import Box, FeatureImage, Region, TrackerError, segment
 from tracker.densities import FLOOR, Density, diffuse
 
 
@@ -12,6 +12,22 @@ def test_counts_agree_with_numpy_histogram():
     feature = FeatureImage.of(values, 8, [(0, 1), (0, 4)])
     expected, _ = np.histogramdd(values[disc()], 8, [(0, 1), (0, 4)])
     assert np.array_equal(feature.count(disc()), expected.ravel())
+
+
+@pytest.mark.parametrize("value", [1, 255])
+def test_a_mask_of_numbers_counts_as_one_of_truths(value):
+    feature, numbers = FeatureImage.of(noisy(disc())), disc() * np.uint8(value)
+    assert np.array_equal(feature.count(numbers), feature.count(disc()))
+    assert np.array_equal(Region([feature], numbers).counts, Region([feature], disc()).counts)
+
+
+def test_sizes_that_a_kernel_would_read_past_are_refused():
+    with pytest.raises(TrackerError, match="differ in size"):
+        FeatureImage.of(noisy(disc())).count(disc()[::2])
+    with pytest.raises(TrackerError, match="a range for each"):
+        FeatureImage.of(np.zeros((4, 4, 3)), 8, [(0, 255)])
+    with pytest.raises(TrackerError, match="for each pixel"):
+        segment(noisy(disc()), Box(9, 9, 90, 70), features=[lambda p, _: FeatureImage.of(p[::2])])
 
 
 def test_density_is_the_gaussian_kernel_estimate_with_the_bandwidth_rule():

@@ -48,8 +48,11 @@ def test_a_folder_keeps_the_rate_that_it_was_given(clip, tmp_path, capsys):
         return float((tmp_path / table).read_text().splitlines()[-1].split(",")[1])
 
     assert last_time("track frames --out run --mask first.png") == 2 / 25
+    (tmp_path / "run/motion.csv").touch()
     assert last_time("track frames --out run --fps 4") == 2 / 4
-    assert "Already tracked" in capsys.readouterr().out
+    said = capsys.readouterr()
+    assert "Already tracked" in said.out
+    assert "motion report is out of date" in said.err
     assert last_time("track frames --out run --mask first.png --method lrd") == 2 / 4
     assert last_time("export run --format csv --out again.csv", "again.csv") == 2 / 4
     for line, cause in [("frames --fps 0", "rate is 0"), (f"{clip.path} --fps 30", "timestamps")]:

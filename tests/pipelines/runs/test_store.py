@@ -15,7 +15,7 @@ from pipelines.runs.codec import decode_prompt, encode_prompt, only_clicks
 from pipelines.track import track
 from tests.footage import facts_of, files_of, two_pebbles
 from tracker.errors import TrackerError
-from tracker.prompts import Absent, Box, Point, Polygon, Scribbles, refines
+from tracker.prompts import Absent, Box, Point, Polygon, Scribbles
 from tracker.results import ObjectResult, Status
 
 VERSION_1 = Path(__file__).parent / "version-1"
@@ -61,8 +61,9 @@ def test_prompts_come_back_as_they_were_given(seed):
     )
     assert np.array_equal([mask, strokes.inside, strokes.outside], [inside, inside, outside])
     assert rest == plain
-    for prompt in [inside, Scribbles(inside), Absent(), plain, *plain, [plain[1], inside]]:
-        assert only_clicks(encode_prompt(prompt)) == refines(prompt)
+    for prompt in [inside, Absent(), plain, plain[0], plain[2], [plain[1], inside]]:
+        assert not only_clicks(encode_prompt(prompt))
+    assert only_clicks(encode_prompt([Scribbles(inside), plain[1]]))
 
 
 def test_a_second_writer_is_refused_and_a_reader_is_not(clip, folder):

@@ -1,19 +1,22 @@
 """Passes in other processes, which only long videos get unless the threshold is lowered."""
 
+import shutil
 import subprocess
 import sys
 import time
 
+import cv2
 import psutil
 import pytest
 
 from pipelines.runs import Run, tracking
 from pipelines.runs.passes import Runner
-from pipelines.runs.workers import Worker, Workers
+from pipelines.runs.workers import Worker
 from pipelines.track import track, track_video
 from pipelines.video import open_video
-from tests.footage import exported_masks, facts_of, two_pebbles
-from tracker import Point, Settings, TrackerError
+from pipelines.video.stills import FrameFiles
+from tests.footage import exported_masks, facts_of
+from tracker import Point
 
 
 @pytest.fixture
@@ -65,12 +68,27 @@ def test_a_killed_worker_is_told_of_and_its_pass_carries_on(clip, tmp_path, spre
         assert facts_of(run.results()) == facts_of(track_video(clip.path, {0: {1: clip.mask(0)}}))
 
 
-def test_a_worker_refuses_a_video_that_was_replaced(tmp_path):
-    video = open_video(two_pebbles(tmp_path / "clip.mp4", frame_count=3).path)
-    assert video.identity
-    two_pebbles(video.path, seed=2, frame_count=3)
-    with pytest.raises(TrackerError, match="changed"), Workers().tracker(video, Settings(), {}):
-        pass
+class Mirrored(FrameFiles):
+    def _decode(self, index):
+        return super()._decode(index)[:, ::-1].copy()
+
+
+@pytest.mark.parametrize("kind", [Mirrored, FrameFiles])
+def test_frames_that_a_worker_would_see_otherwise_are_tracked_here(
+    kind, clip, tmp_path, spread, monkeypatch
+):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    (folder := tmp_path / "frames").mkdir()
+    for index, _, image in open_video(clip.path).frames(0, 5):
+        cv2.imwrite(str(folder / f"{index}.png"), image)
+    video, prompts = kind(folder), {2: {1: clip.mask(2)}}
+    with Run.edit(tmp_path / "run", video) as run:
+        if kind is FrameFiles:
+            shutil.copy(folder / "4.png", folder / "5.png")
+        run.set_prompt(2, 1, prompts[2][1])
+        run.track()
+        assert spread
+        assert facts_of(run.results()) == facts_of(track_video(video, prompts))
 
 
 def test_a_worker_ends_with_its_parent_and_never_imports_from_the_current_folder(clip, tmp_path):
