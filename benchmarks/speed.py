@@ -25,7 +25,7 @@ from videos.scenes import drifting
 
 STAGES = {
     "Warm start": (step, "predict"),
-    "… of which optical flow": (prediction, "optical_flow"),
+    "… of which optical flow": (prediction, "gray_flow"),
     "Features, forces and memory": (step, "weigh"),
     "Level set": (step, "evolve"),
     "Confidence": (step, "assess"),
