@@ -5,10 +5,9 @@ the counts each time gives what eqs. 30-34 give, and never needs their unstable 
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -105,7 +104,8 @@ class FeatureImage:
         return self.look_up(table, np.arange(self.cells.size)).reshape(self.cells.shape)
 
 
-class Density(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Density:
     """A kernel density estimate on a feature's bins (eqs. 3 and 4)."""
 
     mass: Array
@@ -114,6 +114,8 @@ class Density(NamedTuple):
     """How many pixels it was estimated from."""
     bins: tuple[int, ...]
     bandwidths: Array
+    derived: dict[Hashable, Array] = field(default_factory=dict)
+    """What forces have worked out from it. A remembered density serves for several frames."""
 
     @classmethod
     def estimate(cls, feature: FeatureImage, counts: Array) -> "Density":

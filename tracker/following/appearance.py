@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 
 import cv2
@@ -114,13 +115,24 @@ class Appearance:
     keyframe: Floats
     recent: Floats
 
-    def counts(self, features: Sequence[FeatureImage], shares: tuple[float, float]) -> list[Counts]:
-        """Each feature's remembered counts, with these shares of recent ones inside and outside."""
-        mixed = self.keyframe + (self.recent - self.keyframe) * np.array(shares, f32)[:, None]
-        ends = accumulate(feature.size for feature in features)
-        return [
-            Counts(*mixed[:, end - f.size : end]) for f, end in zip(features, ends, strict=True)
-        ]
+    def densities(
+        self, features: Sequence[FeatureImage], shares: tuple[float, float]
+    ) -> list[tuple[Density, Density]]:
+        """Each feature's, inside and outside, with these shares of recent counts."""
+        if shares not in self._estimates:
+            change = (self.recent - self.keyframe) * np.array(shares, f32)[:, None]
+            ends = list(accumulate(feature.size for feature in features))
+            parts = np.split(self.keyframe + change, ends[:-1], axis=1)
+            self._estimates[shares] = [
+                (Density.estimate(feature, inside), Density.estimate(feature, outside))
+                for feature, (inside, outside) in zip(features, parts, strict=True)
+            ]
+        return self._estimates[shares]
+
+    @cached_property
+    def _estimates(self) -> dict[tuple[float, float], list[tuple[Density, Density]]]:
+        """They hold until the next lesson."""
+        return {}
 
     def likeness(self, color: FeatureImage, inside: Mask) -> float:
         """From 0 to 1: how much the colours inside a mask are the object's."""
@@ -136,7 +148,7 @@ class Appearance:
     def _colors(self, color: FeatureImage) -> Floats:
         return (self.keyframe[0, : color.size] + self.recent[0, : color.size]) / 2
 
-    def taught(self, seen: Floats, rates: tuple[float, float]) -> "Appearance":
+    def taught(self, seen: Floats, rates: Sequence[float]) -> "Appearance":
         recent = self.recent + (seen - self.recent) * np.array(rates, f32)[:, None]
         # Counts that fade for ever would become denormal numbers, which are slow.
         return replace(self, recent=np.maximum(recent, f32(1e-6)))

@@ -68,8 +68,6 @@ def _joint_region(
 ) -> Region:
     """The carried outline over the joint features, of which motion is the last."""
     outside = ~(seen.inside | seen.taken)
-    remembered = appearance if recipe.looks else []
-    counts = target.appearance.counts(remembered, recipe.tuning.recent_shares)
     fresh: list[FeatureImage] = []
     if recipe.other_features:
         picture = cv2.cvtColor(seen.colors[..., :3], cv2.COLOR_YCrCb2BGR).astype(f32)
@@ -78,5 +76,13 @@ def _joint_region(
     if recipe.motion:
         fresh.append(seen.flow.relative_to(seen.background_motion))
     # Pixels that have only just come in would vouch for themselves.
-    counts += Region(fresh, seen.inside & (seen.tenure > _NEWCOMER), outside).counts
-    return Region(remembered + fresh, seen.inside, outside, memory=counts, trust=1)
+    features, densities = (
+        fresh,
+        Region(fresh, seen.inside & (seen.tenure > _NEWCOMER), outside).densities,
+    )
+    if recipe.looks:
+        features = appearance + features
+        densities = target.appearance.densities(appearance, recipe.tuning.recent_shares) + densities
+    region = Region(features, seen.inside, outside)
+    region.densities = densities
+    return region

@@ -24,6 +24,8 @@ _FADING, _FADING_WHEN_HIDDEN = 0.7, 0.96
 """What a frame leaves of a part of the body that is not seen."""
 _AREA_RATE = 0.04
 """How fast the usual area follows the present one: slowly, since that may be hidden or leak."""
+_CROWD = 3
+"""So many objects learn half as often and twice as much, which saves estimating their densities."""
 
 
 def remember(draft: Draft, confidence: float, tuning: Tuning) -> Target:
@@ -34,9 +36,13 @@ def remember(draft: Draft, confidence: float, tuning: Tuning) -> Target:
     belief, body, tenure = _remembered(level, seen.body, seen.tenure, fading)
     not_background = seen.taken | evidence.moving_along
     appearance = target.appearance
-    if confidence >= UNCERTAIN and target.age % tuning.learning_interval == 0:
+    turns = 2 if target.crowd >= _CROWD else 1
+    if confidence >= UNCERTAIN and target.age % (turns * tuning.learning_interval) == 0:
         counts = tally(evidence.appearance, level > _SURE, (level < -_SURE) & ~not_background)
-        appearance = appearance.taught(counts, tuning.learning_rates)
+        appearance = appearance.taught(
+            counts, [1 - (1 - rate) ** turns for rate in tuning.learning_rates]
+        )
+    backdrop = evidence.backdrop.taught(seen.colors, inside | not_background, tuning.backdrop_rate)
 
     # A sliver of an object says little about how the whole is moving or growing.
     in_sight = min(2 * area / target.area, 1)
@@ -58,9 +64,7 @@ def remember(draft: Draft, confidence: float, tuning: Tuning) -> Target:
         camera=seen.background_before.to_frame @ from_frame,
         exposure=seen.next_exposure,
         appearance=appearance,
-        backdrop=evidence.backdrop.taught(
-            seen.colors, inside | not_background, tuning.backdrop_rate
-        ),
+        backdrop=backdrop,
         confidence=confidence,
         age=target.age + 1,
         frames_lost=0,

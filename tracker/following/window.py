@@ -72,7 +72,7 @@ class Window:
     def shape(self) -> Shape:
         return self.height, self.width
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """The frame's pixels in the side of one of the window's."""
         (a, b, _), (c, d, _), _ = self.to_frame.tolist()

@@ -72,6 +72,14 @@ def per_pixel(
     velocity: Callable[[Density, Density], Array], inside: Density, outside: Density, equal: bool
 ) -> Array:
     """A velocity times the harmonic mean of the areas, which frees it from the picture's size."""
-    if equal:
-        return velocity(inside._replace(area=1), outside._replace(area=1))
-    return velocity(inside, outside) * (2 / (1 / inside.area + 1 / outside.area))
+    key = velocity, outside, equal
+    if key not in inside.derived:
+        if equal:
+            sides = (
+                Density(side.mass, 1, side.bins, side.bandwidths) for side in (inside, outside)
+            )
+            inside.derived[key] = velocity(*sides)
+        else:
+            harmonic_mean = 2 / (1 / inside.area + 1 / outside.area)
+            inside.derived[key] = velocity(inside, outside) * harmonic_mean
+    return inside.derived[key]
