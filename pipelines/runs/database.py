@@ -55,6 +55,7 @@ class Database:
         self.name = str(path or "The temporary run")
         self._lock = threading.RLock()
         self._begun = 0.0
+        self._failure: TrackerError | None = None
         # Even a reader opens for writing, to roll back what a killed writer left half done.
         address = f"{path.absolute().as_uri()}?mode=rw" if path else ""
         with self._explained():
@@ -140,6 +141,10 @@ class Database:
             "restore it from a backup, or track into another folder."
         )
 
+    def lacking(self) -> TrackerError:
+        """Why a result is missing. One thread's failed write rolls back the others' too."""
+        return TrackerError(*self._failure.args) if self._failure else self.damaged()
+
     def _check(self) -> None:
         [(application,)] = self.query("PRAGMA application_id")
         [(version,)] = self.query("PRAGMA user_version")
@@ -162,7 +167,8 @@ class Database:
             remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if remedy is None:
                 raise self.damaged() from error
-            raise TrackerError(f"{self.name}: {error}: {remedy}, then try again.") from error
+            self._failure = TrackerError(f"{self.name}: {error}: {remedy}, then try again.")
+            raise self._failure from error
 
 
 _REMEDIES = {

@@ -59,7 +59,7 @@ class Runner:
         for object_id, earlier in self.job.refined.items():
             tracked = self._store.result(earlier, object_id, self.job.keyframe, shape)
             if tracked is None:
-                raise self._store.database.damaged()
+                raise self._store.database.lacking()
             if tracked.box:
                 prompts[object_id] = [tracked.mask, *marks_of(prompts[object_id])]
         return prompts

@@ -210,7 +210,7 @@ class Tracking:
             if len(stretch.passes) == 2:
                 self._reader.settle(stretch, index)
         if (result := self._reader.finished_frame(index)) is None:
-            raise self._store.database.damaged()
+            raise self._store.database.lacking()
         return result
 
     def _count(self, steps: int) -> None:

@@ -12,6 +12,7 @@ import pytest
 from pipelines import Run, track_video
 from pipelines.runs import passes
 from pipelines.runs.codec import decode_prompt, encode_prompt, only_clicks
+from pipelines.runs.database import Database
 from pipelines.track import track
 from tests.footage import facts_of, files_of, two_pebbles
 from tracker.errors import TrackerError
@@ -181,3 +182,13 @@ def test_closing_a_finished_run_forgets_the_passes_of_undone_edits(clip, tmp_pat
     assert sql(tmp_path, "SELECT count(*) FROM results") == [(16,)]
     assert sql(tmp_path, "PRAGMA freelist_count") == [(0,)]
     assert sql(tmp_path, "PRAGMA journal_mode") == [("delete",)]
+
+
+def test_results_lost_to_a_full_disk_are_not_called_damage():
+    database = Database(None)
+    assert "damaged" in str(database.lacking())
+    database.query("PRAGMA max_page_count = 1")
+    with pytest.raises(TrackerError, match="free some space"), database.batch() as connection:
+        connection.execute("INSERT INTO checkpoints VALUES (1, '', 1, zeroblob(1000000))")
+    assert "free some space" in str(database.lacking())
+    database.close()
